@@ -1,0 +1,14 @@
+/* libtensorlayout: checked tensor layouts and fast strided copies. */
+#ifndef TENSORLAYOUT_H
+#define TENSORLAYOUT_H
+
+#include <tensorlayout/context.h>
+#include <tensorlayout/copy.h>
+#include <tensorlayout/decoder.h>
+#include <tensorlayout/dtype.h>
+#include <tensorlayout/layout.h>
+#include <tensorlayout/literal.h>
+#include <tensorlayout/npy.h>
+#include <tensorlayout/size.h>
+
+#endif

@@ -1,0 +1,88 @@
+/*
+ * Errors, and the state of one job.
+ *
+ * A call that can fail takes a context first and returns false or NULL, with the cause in the
+ * context. The library never prints, exits or keeps global settings.
+ */
+#ifndef TENSORLAYOUT_CONTEXT_H
+#define TENSORLAYOUT_CONTEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define TL_BEGIN_DECLS extern "C" {
+#define TL_END_DECLS }
+#else
+#define TL_BEGIN_DECLS
+#define TL_END_DECLS
+#endif
+
+TL_BEGIN_DECLS
+
+typedef enum tl_status {
+    TL_OK,
+    TL_BAD_REQUEST, /* malformed text or a damaged file */
+    TL_SHAPE_MISMATCH,
+    TL_BAD_AXIS,
+    TL_BAD_VALUE,
+    TL_OVERFLOW,
+    TL_OUT_OF_BOUNDS,
+    TL_NOT_A_VIEW,
+    TL_NOT_INJECTIVE,
+    TL_NOT_COVERED,
+    TL_UNBOUND_SYMBOL,
+    TL_TOO_COMPLEX,
+    TL_UNSUPPORTED,
+    TL_OUT_OF_MEMORY,
+    TL_TOO_LARGE,
+    TL_NOT_FOUND,
+    TL_IMMUTABLE,
+    TL_PRECONDITION_FAILED,
+    TL_BUSY,
+} tl_status;
+
+enum { TL_MESSAGE_SIZE = 1024 };
+
+/*
+ * Use a context from one thread at a time. The first error sticks until tl_recover, so a chain
+ * of arithmetic needs one check at its end.
+ */
+typedef struct tl_context {
+    tl_status status;
+    char message[TL_MESSAGE_SIZE]; /* may quote the caller's input, valid UTF-8 or not */
+} tl_context;
+
+/* Never allocates. */
+void tl_context_init(tl_context *cx);
+
+/* Frees what the context holds. */
+void tl_context_destroy(tl_context *cx);
+
+/* Records an error, unless one is recorded already. */
+void tl_set_error(tl_context *cx, tl_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
+
+/* Puts "where: " before the recorded message. */
+void tl_prefix_error(tl_context *cx, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+
+/* Forgets the recorded error. */
+void tl_recover(tl_context *cx);
+
+/* The status as a stable word, such as "out_of_bounds". */
+const char *tl_status_name(tl_status status);
+
+static inline bool tl_ok(const tl_context *cx)
+{
+    return cx->status == TL_OK;
+}
+
+/* For `return tl_fail(...)`. As macros, they let compilers and analysers see the false. */
+#define tl_fail(cx, status, ...) (tl_set_error(cx, status, __VA_ARGS__), false)
+#define tl_fail_in(cx, ...) (tl_prefix_error(cx, __VA_ARGS__), false)
+
+TL_END_DECLS
+
+#endif

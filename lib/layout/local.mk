@@ -1,0 +1,1 @@
+public_HEADERS += lib/include/tensorlayout/layout.h
