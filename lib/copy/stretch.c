@@ -1,0 +1,81 @@
+#include "lib/copy/stretch.h"
+
+#include <sys/param.h>
+
+void copy_problem_of_packing(struct copy_problem *problem, const tl_view *view, tl_dtype packed)
+{
+    problem->to_type = packed;
+    problem->from_type = view->dtype;
+    problem->to_offset = 0;
+    problem->from_offset = view->layout.offset.constant;
+    problem->count = 1;
+    problem->rank = 0;
+    for (int i = view->layout.rank - 1; i >= 0; i--) {
+        int64_t size = view->layout.shape[i].constant;
+        if (size != 1)
+            problem->axes[problem->rank++] =
+                (struct copy_axis){size, problem->count, view->layout.strides[i].constant};
+        problem->count *= size;
+    }
+    if (problem->count < 2)
+        copy_problem_normalize(problem);
+    copy_problem_merge(problem);
+}
+
+void copy_stretch_init(struct copy_stretch *stretch, const tl_view *view, const tl_piece *piece,
+                       enum copy_direction direction)
+{
+    copy_problem_of_packing(&stretch->whole, view, piece->dtype);
+    stretch->direction = direction;
+    stretch->first = stretch->next = piece->first;
+    stretch->end = piece->first + piece->count;
+}
+
+/* The outermost axis along which the stretch can take a whole step from where it is. */
+static int stepping_axis(const struct copy_stretch *stretch)
+{
+    int axis = stretch->whole.rank - 1;
+    for (; axis > 0; axis--) {
+        int64_t step = stretch->whole.axes[axis].to;
+        if (step <= stretch->end - stretch->next && stretch->next % step == 0)
+            break;
+    }
+    return axis;
+}
+
+static int64_t coordinate(const struct copy_axis *axis, int64_t position)
+{
+    return position / axis->to % axis->size;
+}
+
+static void exchange_sides(struct copy_problem *box)
+{
+    tl_dtype type = box->to_type;
+    int64_t offset = box->to_offset;
+    box->to_type = box->from_type;
+    box->to_offset = box->from_offset;
+    box->from_type = type;
+    box->from_offset = offset;
+    for (struct copy_axis *axis = box->axes; axis < box->axes + box->rank; axis++)
+        *axis = (struct copy_axis){axis->size, axis->from, axis->to};
+}
+
+bool copy_stretch_next(struct copy_stretch *stretch, struct copy_problem *box)
+{
+    if (stretch->next == stretch->end)
+        return false;
+    *box = stretch->whole;
+    box->rank = stepping_axis(stretch) + 1;
+    box->to_offset = stretch->next - stretch->first;
+    for (int i = box->rank - 1; i < stretch->whole.rank; i++)
+        box->from_offset += coordinate(&box->axes[i], stretch->next) * box->axes[i].from;
+
+    struct copy_axis *outer = &box->axes[box->rank - 1];
+    outer->size = MIN(outer->size - coordinate(outer, stretch->next),
+                      (stretch->end - stretch->next) / outer->to);
+    stretch->next += outer->size * outer->to;
+    if (stretch->direction == COPY_UNPACK)
+        exchange_sides(box);
+    copy_problem_normalize(box);
+    return true;
+}

@@ -1,0 +1,24 @@
+/* Cuts a stretch of a view's elements, taken in row-major order, into boxes that can be copied. */
+#ifndef LIB_COPY_STRETCH_H
+#define LIB_COPY_STRETCH_H
+
+#include "lib/copy/problem.h"
+
+enum copy_direction { COPY_PACK, COPY_UNPACK };
+
+struct copy_stretch {
+    struct copy_problem whole; /* packs all of the view; its axes keep the view's order */
+    enum copy_direction direction;
+    int64_t first, next, end;
+};
+
+/* The problem of packing all of a view, with merged axes that keep their order. */
+void copy_problem_of_packing(struct copy_problem *problem, const tl_view *view, tl_dtype packed);
+
+void copy_stretch_init(struct copy_stretch *stretch, const tl_view *view, const tl_piece *piece,
+                       enum copy_direction direction);
+
+/* Gives the next box in normal form, or false. There are at most two for each axis. */
+bool copy_stretch_next(struct copy_stretch *stretch, struct copy_problem *box);
+
+#endif
