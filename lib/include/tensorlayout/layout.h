@@ -42,6 +42,9 @@ static inline tl_sizes tl_layout_shape(const tl_layout *layout)
 /* Turns a possibly negative axis into one in [0, rank), or fails with TL_BAD_AXIS. */
 bool tl_axis_resolve(tl_context *cx, int64_t axis, int rank, int *resolved);
 
+/* Fills `sizes` with `shape`, its one -1 inferred, and checks that it holds `count` elements. */
+bool tl_shape_infer(tl_context *cx, tl_size count, tl_sizes shape, tl_size sizes[TL_MAX_RANK]);
+
 /* View operations change the layout in place, and leave it as it was when they fail. */
 
 /* Result axis i is source axis axes[i]. NULL reverses the axes. */

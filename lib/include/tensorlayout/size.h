@@ -34,6 +34,8 @@ static inline bool tl_size_is_constant(tl_size size)
 tl_size tl_size_add(tl_context *cx, tl_size a, tl_size b);
 tl_size tl_size_sub(tl_context *cx, tl_size a, tl_size b);
 tl_size tl_size_mul(tl_context *cx, tl_size a, tl_size b);
+/* Rounds down, as Python does. A divisor of 0 is TL_BAD_VALUE. */
+tl_size tl_size_floordiv(tl_context *cx, tl_size a, tl_size b);
 
 TL_END_DECLS
 

@@ -1,0 +1,71 @@
+#include "lib/expr/text.h"
+
+#include <string.h>
+
+enum { QUOTED_LENGTH = 200, FOUND_LENGTH = 16 };
+
+void text_write(text_writer *out, const char *text)
+{
+    for (; *text; text++, out->length++)
+        if (out->length < out->capacity)
+            out->text[out->length] = *text;
+}
+
+void text_write_unsigned(text_writer *out, uint64_t value)
+{
+    char digits[sizeof "18446744073709551615"];
+    char *first = digits + sizeof digits;
+    *--first = '\0';
+    do
+        *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    text_write(out, first);
+}
+
+size_t text_finish(text_writer *out)
+{
+    if (out->capacity > 0)
+        out->text[out->length < out->capacity ? out->length : out->capacity - 1] = '\0';
+    return out->length;
+}
+
+char scan_peek(scanner *in)
+{
+    while (*in->at == ' ' || (*in->at >= '\t' && *in->at <= '\r'))
+        in->at++;
+    return *in->at;
+}
+
+bool scan_accept(scanner *in, const char *token)
+{
+    if (scan_peek(in) != token[0])
+        return false;
+    size_t length = 1;
+    for (; token[length]; length++)
+        if (in->at[length] != token[length])
+            return false;
+    in->at += length;
+    return true;
+}
+
+bool scan_digits(scanner *in, int64_t *value)
+{
+    bool fits = true;
+    for (*value = 0; is_digit(*in->at); in->at++)
+        if (__builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, *in->at - '0', value)) {
+            *value = INT64_MAX;
+            fits = false;
+        }
+    return fits;
+}
+
+void scan_set_error(scanner *in, const char *expected)
+{
+    const char *quote = scan_peek(in) ? "\"" : "";
+    tl_set_error(in->cx, TL_BAD_REQUEST,
+                 "%s \"%.*s%s\": expected %s at position %td, found %s%.*s%s", in->what,
+                 QUOTED_LENGTH, in->text,
+                 strnlen(in->text, QUOTED_LENGTH + 1) > QUOTED_LENGTH ? "..." : "", expected,
+                 in->at - in->text, quote, FOUND_LENGTH, *in->at ? in->at : "the end", quote);
+}

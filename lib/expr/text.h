@@ -1,0 +1,60 @@
+/* Writing text into a buffer of fixed size, and pointing at a place in the caller's text. */
+#ifndef LIB_EXPR_TEXT_H
+#define LIB_EXPR_TEXT_H
+
+#include <tensorlayout/size.h>
+
+/* Counts everything written to it, and keeps what fits. */
+typedef struct text_writer {
+    char *text;
+    size_t capacity, length;
+} text_writer;
+
+void text_write(text_writer *out, const char *text);
+void text_write_unsigned(text_writer *out, uint64_t value);
+void text_write_size(text_writer *out, tl_size size);
+void text_write_sizes(text_writer *out, tl_sizes sizes);
+
+/* Ends the text, and returns the length that all of it needs. */
+size_t text_finish(text_writer *out);
+
+/* A value as an error message shows it: pass `.text` straight to tl_fail. */
+typedef struct shown {
+    char text[256];
+} shown;
+
+shown show_size(tl_size size) __attribute__((cold));
+shown show_sizes(tl_sizes sizes) __attribute__((cold));
+
+/* A place in text that is being parsed. */
+typedef struct scanner {
+    tl_context *cx;
+    const char *what; /* the kind of text, for messages */
+    const char *text, *at;
+} scanner;
+
+/* Skips white space, and returns the next character without taking it. */
+char scan_peek(scanner *in);
+
+/* Takes `token` if it comes next. */
+bool scan_accept(scanner *in, const char *token);
+
+/* Takes a run of digits. Returns false, with INT64_MAX, if their value is larger than that. */
+bool scan_digits(scanner *in, int64_t *value);
+
+/* Records TL_BAD_REQUEST, with the position and what should have stood there. */
+void scan_set_error(scanner *in, const char *expected) __attribute__((cold));
+#define scan_fail(in, expected) (scan_set_error(in, expected), false)
+
+/* Unlike <ctype.h>, these ignore the locale of the program that uses the library. */
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_name_start(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+#endif

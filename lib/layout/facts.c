@@ -1,0 +1,136 @@
+/* Facts about a layout. Each predicate is written as a proof, which on integers is exact. */
+#include "lib/layout/view.h"
+
+typedef bool proof(tl_context *cx, const tl_layout *layout);
+
+static tl_truth decide(tl_context *cx, const tl_layout *layout, proof *holds)
+{
+    return holds(cx, layout) ? TL_TRUE : TL_FALSE;
+}
+
+static bool is_contiguous(tl_context *cx, const tl_layout *layout, tl_order order)
+{
+    if (layout_is_empty(layout))
+        return true;
+    tl_size expected = tl_int(1);
+    for (int step = 0; step < layout->rank; step++) {
+        int axis = axis_by_speed(layout->rank, order, step);
+        if (!always_equal(cx, layout->strides[axis], expected) &&
+            !always_equal(cx, layout->shape[axis], tl_int(1)))
+            return false;
+        expected = size_mul(cx, expected, layout->shape[axis]);
+    }
+    return true;
+}
+
+static bool is_dense(tl_context *cx, const tl_layout *layout)
+{
+    return is_contiguous(cx, layout, TL_ROW_MAJOR);
+}
+
+static bool is_column_major(tl_context *cx, const tl_layout *layout)
+{
+    return is_contiguous(cx, layout, TL_COLUMN_MAJOR);
+}
+
+tl_truth tl_layout_is_contiguous(tl_context *cx, const tl_layout *layout, tl_order order)
+{
+    return decide(cx, layout, order == TL_ROW_MAJOR ? is_dense : is_column_major);
+}
+
+static bool is_linear(tl_context *cx, const tl_layout *layout)
+{
+    tl_size linear[TL_MAX_RANK];
+    dense_strides(cx, tl_layout_shape(layout), TL_ROW_MAJOR, linear);
+    for (int axis = 0; axis < layout->rank; axis++)
+        if (!always_equal(cx, layout->strides[axis], linear[axis]))
+            return false;
+    return true;
+}
+
+static bool is_linear_no_padding(tl_context *cx, const tl_layout *layout)
+{
+    return always_equal(cx, layout->offset, tl_int(0)) && is_linear(cx, layout);
+}
+
+static bool is_transposed_no_padding(tl_context *cx, const tl_layout *layout)
+{
+    int rank = layout->rank;
+    if (rank < 2 || !always_equal(cx, layout->strides[rank - 2], tl_int(1)))
+        return false;
+    tl_layout swapped;
+    view_start(&swapped, layout->offset);
+    for (int axis = 0; axis < rank - 2; axis++)
+        view_keep_axis(&swapped, layout, axis);
+    view_keep_axis(&swapped, layout, rank - 1);
+    view_keep_axis(&swapped, layout, rank - 2);
+    return is_linear_no_padding(cx, &swapped);
+}
+
+static bool last_dims_row_major(tl_context *cx, const tl_layout *layout)
+{
+    return layout->rank >= 2 && always_equal(cx, layout->strides[layout->rank - 1], tl_int(1));
+}
+
+static tl_matrix_order last_dims_order(const tl_layout *layout)
+{
+    if (layout->rank < 2)
+        return TL_MATRIX_OTHER;
+    bool by_columns = size_is(layout->strides[layout->rank - 2], 1);
+    if (size_is(layout->strides[layout->rank - 1], 1))
+        return by_columns ? TL_MATRIX_EITHER : TL_MATRIX_ROW_MAJOR;
+    return by_columns ? TL_MATRIX_COLUMN_MAJOR : TL_MATRIX_OTHER;
+}
+
+static bool always_between(tl_context *cx, int64_t lowest, tl_size value, int64_t highest)
+{
+    return always_le(cx, value, tl_int(highest)) && always_le(cx, tl_int(lowest), value);
+}
+
+static bool fits_uint32(tl_context *cx, const tl_layout *layout)
+{
+    tl_size lowest, highest;
+    if (!always_le(cx, tl_layout_count(cx, layout), tl_int(UINT32_MAX)) ||
+        !tl_layout_bounds(cx, layout, &lowest, &highest))
+        return false;
+    for (int axis = 0; axis < layout->rank; axis++)
+        if (!always_between(cx, 0, layout->strides[axis], UINT32_MAX))
+            return false;
+    return always_le(cx, tl_int(0), lowest) && always_lt(cx, highest, tl_int(UINT32_MAX));
+}
+
+static bool index_fits_int32(tl_context *cx, const tl_facts *facts)
+{
+    return always_le(cx, facts->count, tl_int(INT32_MAX)) &&
+           always_le(cx, tl_int(INT32_MIN), facts->min_offset) &&
+           always_le(cx, facts->max_offset, tl_int(INT32_MAX));
+}
+
+static void measure(tl_context *cx, const tl_layout *layout, tl_facts *facts)
+{
+    facts->count = tl_layout_count(cx, layout);
+    facts->min_offset = facts->max_offset = facts->extent = facts->span = tl_int(0);
+    facts->has_offsets = tl_layout_bounds(cx, layout, &facts->min_offset, &facts->max_offset);
+    if (facts->has_offsets) {
+        facts->span = size_plus(cx, facts->max_offset, 1);
+        facts->extent = size_sub(cx, facts->span, facts->min_offset);
+    }
+    facts->has_span = !tl_size_is_constant(facts->min_offset) || facts->min_offset.constant >= 0;
+    dense_strides(cx, tl_layout_shape(layout), TL_ROW_MAJOR, facts->linear_strides);
+}
+
+bool tl_layout_facts(tl_context *cx, const tl_layout *layout, tl_facts *facts)
+{
+    measure(cx, layout, facts);
+    facts->is_dense = decide(cx, layout, is_dense);
+    facts->is_column_major = decide(cx, layout, is_column_major);
+    facts->is_linear = decide(cx, layout, is_linear);
+    facts->is_linear_no_padding = decide(cx, layout, is_linear_no_padding);
+    facts->is_transposed_no_padding = decide(cx, layout, is_transposed_no_padding);
+    facts->last_dims_order = last_dims_order(layout);
+    facts->matrix_order = layout->rank == 2 ? facts->last_dims_order : TL_MATRIX_OTHER;
+    facts->last_dims_row_major = decide(cx, layout, last_dims_row_major);
+    facts->index_fits_int32 = index_fits_int32(cx, facts);
+    facts->fits_uint32 = decide(cx, layout, fits_uint32);
+    return tl_ok(cx);
+}
