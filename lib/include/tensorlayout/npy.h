@@ -9,8 +9,9 @@ TL_BEGIN_DECLS
 
 enum {
     TL_NPY_MAGIC_SIZE = 6,
-    TL_NPY_PREFIX_SIZE = 12,   /* enough of a file to tell its header's size */
-    TL_NPY_WRITTEN_SIZE = 832, /* enough for any header that tl_npy_write makes */
+    TL_NPY_PREFIX_SIZE = 12,       /* enough of a file to tell its header's size */
+    TL_NPY_WRITTEN_SIZE = 832,     /* enough for any header that tl_npy_write makes */
+    TL_NPY_HEADER_LIMIT = 1 << 20, /* a file that claims a longer header counts as damaged */
 };
 
 typedef struct tl_npy_header {
