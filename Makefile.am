@@ -13,7 +13,7 @@ EXTRA_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE bootstrap
 
 include lib/local.mk
 include api/local.mk

@@ -2,6 +2,7 @@
 
 #include <CUnit/Basic.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,15 @@ static struct test {
 } tests[MOST_TESTS];
 static int test_count;
 static unsigned short random_state[3];
+
+static struct deferred {
+    void (*run)(void *);
+    void *argument;
+    struct deferred *next;
+} * deferred;
+
+/* Guards `deferred`, and CUnit, which is not thread-safe. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void test_register(const char *file, const char *name, void (*run)(void))
 {
@@ -32,7 +42,10 @@ bool test_check(const char *file, int line, bool holds, const char *format, ...)
         vsnprintf(message, sizeof message, format, arguments);
         va_end(arguments);
     }
-    return CU_assertImplementation(holds, (unsigned)line, message, file, "", CU_FALSE);
+    pthread_mutex_lock(&lock);
+    CU_assertImplementation(holds, (unsigned)line, message, file, "", CU_FALSE);
+    pthread_mutex_unlock(&lock);
+    return holds;
 }
 
 bool test_check_int(const char *file, int line, const char *what, int64_t actual, int64_t expected)
@@ -52,6 +65,48 @@ void test_abandon(const char *file, int line, const char *condition)
 {
     CU_assertImplementation(CU_FALSE, (unsigned)line, condition, file, "", CU_TRUE);
     abort(); /* CUnit has jumped out of the test by now */
+}
+
+void test_defer(void (*run)(void *), void *argument)
+{
+    struct deferred *entry = malloc(sizeof *entry);
+    if (!entry)
+        abort();
+    pthread_mutex_lock(&lock);
+    *entry = (struct deferred){run, argument, deferred};
+    deferred = entry;
+    pthread_mutex_unlock(&lock);
+}
+
+static void run_deferred(void)
+{
+    while (deferred) {
+        struct deferred entry = *deferred;
+        free(deferred);
+        deferred = entry.next;
+        entry.run(entry.argument);
+    }
+}
+
+void *test_allocate(size_t size)
+{
+    void *block = calloc(1, size);
+    if (!block)
+        abort();
+    test_defer(free, block);
+    return block;
+}
+
+char *test_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        abort();
+    va_end(arguments);
+    test_defer(free, text);
+    return text;
 }
 
 static void seed_random(void)
@@ -91,7 +146,8 @@ static void add_test(const struct test *test)
 {
     CU_pSuite suite = CU_get_suite(test->file);
     if (!suite)
-        suite = CU_add_suite_with_setup_and_teardown(test->file, NULL, NULL, seed_random, NULL);
+        suite =
+            CU_add_suite_with_setup_and_teardown(test->file, NULL, NULL, seed_random, run_deferred);
     if (!CU_add_test(suite, test->name, test->run))
         abort();
 }
@@ -99,6 +155,7 @@ static void add_test(const struct test *test)
 int main(int argc, char **argv)
 {
     (void)argc;
+    setlinebuf(stdout); /* so that the log of a crash shows how far the tests got */
     if (CU_initialize_registry() != CUE_SUCCESS)
         return EXIT_FAILURE;
     for (int i = 0; i < test_count; i++)

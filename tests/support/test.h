@@ -6,6 +6,7 @@
 #define TESTS_SUPPORT_TEST_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define TEST(name)                                                 \
@@ -22,7 +23,7 @@
 #define CHECK_INT(actual, expected) test_check_int(__FILE__, __LINE__, #actual, actual, expected)
 #define CHECK_TEXT(actual, expected) test_check_text(__FILE__, __LINE__, #actual, actual, expected)
 
-/* A failed requirement ends the test. */
+/* A failed requirement ends the test. Unlike checks, it is for the main thread only. */
 #define REQUIRE(condition) ((condition) ? (void)0 : test_abandon(__FILE__, __LINE__, #condition))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -34,6 +35,13 @@ bool test_check_int(const char *file, int line, const char *what, int64_t actual
 bool test_check_text(const char *file, int line, const char *what, const char *actual,
                      const char *expected);
 _Noreturn void test_abandon(const char *file, int line, const char *condition);
+
+/* Calls `run` when the test ends, however it ends. The last one deferred runs first. */
+void test_defer(void (*run)(void *), void *argument);
+
+/* Zeroed memory and formatted text that last until the test ends. */
+void *test_allocate(size_t size) __attribute__((returns_nonnull));
+char *test_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 /* Each test starts from the seed in TEST_SEED, or 1. */
 uint64_t test_random(void);
