@@ -11,7 +11,7 @@ AM_PROG_AR
 LT_INIT([disable-static])
 AC_CANONICAL_HOST
 
-AC_C_BIGENDIAN([AC_MSG_ERROR([tensord needs a little-endian machine])])
+AC_C_BIGENDIAN([AC_MSG_ERROR([tensord needs a little-endian machine])], [:], [], [:])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 PKG_CHECK_MODULES([MHD], [libmicrohttpd >= 0.9.75])
