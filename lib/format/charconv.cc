@@ -2,11 +2,6 @@
 
 #include <charconv>
 
-char *charconv_print_integer(char *text, char *end, uint64_t value)
-{
-    return std::to_chars(text, end, value).ptr;
-}
-
 char *charconv_print_float(char *text, char *end, float value)
 {
     return std::to_chars(text, end, value, std::chars_format::scientific).ptr;

@@ -7,7 +7,6 @@
 TL_BEGIN_DECLS
 
 /* The printers return the end of what they wrote, with no terminator. The text must fit. */
-char *charconv_print_integer(char *text, char *end, uint64_t value);
 
 /* The fewest digits that read back exactly, in the form of printf's %e. */
 char *charconv_print_float(char *text, char *end, float value);

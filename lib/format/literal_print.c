@@ -1,148 +1,204 @@
+/*
+ * Signs and lengths are unpredictable, so digits are made eight at a time in a register, stored
+ * whole, and partly overwritten. That is what the spare room in TL_LITERAL_SIZE is for.
+ */
 #include <tensorlayout/literal.h>
 
-#include "lib/array/formats.h"
-#include "lib/format/charconv.h"
+#include "lib/format/shortest.h"
 
-#include <float.h>
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define INLINE __attribute__((always_inline)) static inline
+#define PUT(text, word) ((char *)mempcpy(text, word, sizeof(word) - 1))
+#define ZEROS UINT64_C(0x3030303030303030)
+
+enum { E8 = 100000000 };
 
 /* As in Python, numbers from 1e-4 and below 1e16 are written without an exponent. */
 enum { LEAST_PLAIN_EXPONENT = -4, GREATEST_PLAIN_EXPONENT = 15 };
 
-#define PUT(text, word) ((char *)mempcpy(text, word, sizeof(word) - 1))
+/* One digit to a byte, the first lowest. Each step divides all of its lanes by one multiply. */
+INLINE uint64_t eight_digits(uint64_t value)
+{
+    uint64_t lanes = (value << 32) - (uint32_t)value / 10000 * ((UINT64_C(10000) << 32) - 1);
+    uint64_t hundreds = (lanes * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+    lanes = (lanes << 16) - hundreds * ((100 << 16) - 1);
+    uint64_t tens = (lanes * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return (lanes << 8) - tens * ((10 << 8) - 1);
+}
 
-/* Signs are unpredictable, so they take no branch. */
-static char *print_sign(char *text, bool negative)
+INLINE char *put_digits(char *text, uint64_t digits)
+{
+    digits |= ZEROS;
+    return mempcpy(text, &digits, sizeof digits);
+}
+
+INLINE char *print_sign(char *text, bool negative)
 {
     *text = '-';
     return text + negative;
 }
 
-static char *print_unsigned(char *text, uint64_t value)
+/* For a value of at most eight digits. */
+INLINE char *print_short(char *text, uint64_t value)
 {
-    return charconv_print_integer(text, text + sizeof "18446744073709551615", value);
+    uint64_t digits = eight_digits(value);
+    int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    return put_digits(text, digits >> 8 * zeros) - zeros;
 }
 
-static char *print_signed(char *text, int64_t value)
+INLINE char *print_unsigned(char *text, uint64_t value)
+{
+    if (value < E8)
+        return print_short(text, value);
+    uint64_t high = value / E8;
+    text = high < E8 ? print_short(text, high)
+                     : put_digits(print_short(text, high / E8), eight_digits(high % E8));
+    return put_digits(text, eight_digits(value % E8));
+}
+
+INLINE char *print_signed(char *text, int64_t value)
 {
     uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
     return print_unsigned(print_sign(text, value < 0), magnitude);
 }
 
-/* Turns "d.ddd", which has `count` digits, into that number times 10^exponent. */
-static char *shift_point_right(char *text, int count, int exponent)
+/* The number first.rest * 10^exponent. */
+struct scientific {
+    char first;
+    unsigned __int128 rest; /* sixteen digits, as from eight_digits */
+    int count;              /* of those, up to the last that is not 0 */
+    int exponent;
+};
+
+INLINE int without_final_zeros(uint64_t digits)
 {
-    for (int i = 1; i <= exponent; i++)
-        text[i] = (char)(i < count ? text[i + 1] : '0');
-    text[exponent + 1] = '.';
-    return count > exponent + 1 ? text + count + 1 : PUT(text + exponent + 2, "0");
+    return (70 - __builtin_clzll(digits << 1 | 1)) / 8;
 }
 
-static char *shift_point_left(char *text, int count, int exponent)
+INLINE struct scientific to_scientific(struct shortest number, bool is_single)
 {
-    char first = text[0], rest[DBL_DECIMAL_DIG - 1];
-    memcpy(rest, text + 2, sizeof rest);
-    PUT(text, "0.000");
-    char *digits = text + 1 - exponent;
-    digits[0] = first;
-    memcpy(digits + 1, rest, sizeof rest);
-    return digits + count;
+    uint32_t head = (uint32_t)(is_single ? number.digits : number.digits / E8);
+    uint64_t early = eight_digits(head % E8),
+             late = is_single ? 0 : eight_digits(number.digits % E8);
+    return (struct scientific){
+        .first = (char)('0' + head / E8),
+        .rest = (unsigned __int128)late << 64 | early,
+        .count = late ? 8 + without_final_zeros(late) : without_final_zeros(early),
+        .exponent = number.exponent,
+    };
 }
 
-/* Rewrites "d.ddde+dd" without its exponent, if that is small. */
-static char *prefer_plain(char *text, char *end)
+INLINE void put_sixteen(char *text, unsigned __int128 digits)
 {
-    const char *mark = end - strlen("e+00");
-    if (*mark != 'e')
-        return end;
-    int magnitude = (mark[2] - '0') * 10 + (mark[3] - '0');
-    int exponent = mark[1] == '-' ? -magnitude : magnitude;
-    if (exponent < LEAST_PLAIN_EXPONENT || exponent > GREATEST_PLAIN_EXPONENT)
-        return end;
-    int count = (int)(mark - text) - (text[1] == '.');
-    return exponent < 0 ? shift_point_left(text, count, exponent)
-                        : shift_point_right(text, count, exponent);
+    put_digits(put_digits(text, (uint64_t)digits), (uint64_t)(digits >> 64));
 }
 
-static char *print_non_finite(char *text, double value)
+INLINE char *print_plain(char *text, struct scientific number)
 {
-    if (isnan(value))
+    int is_small = number.exponent < 0;
+    int zeros = -number.exponent * is_small, whole = number.exponent + zeros;
+    char *first = text + zeros + is_small, *tail = text + whole + zeros + 2;
+    put_digits(text, 0);
+    *first = number.first;
+    put_sixteen(first + 1, number.rest);
+    if (whole < 8)
+        put_sixteen(tail, number.rest >> 8 * whole);
+    else
+        put_digits(tail, (uint64_t)(number.rest >> 8 * whole));
+    text[whole + 1] = '.';
+    return tail + (number.count > whole ? number.count - whole : !is_small);
+}
+
+INLINE char *print_with_exponent(char *text, struct scientific number)
+{
+    text[0] = number.first;
+    text[1] = '.';
+    put_sixteen(text + 2, number.rest);
+    text += number.count ? 2 + number.count : 1;
+    /* Without its first digit, 100 + n is n in two digits. */
+    int magnitude = abs(number.exponent), is_padded = magnitude < 100;
+    char *end = print_short(text + 2 - is_padded, (uint64_t)magnitude + (is_padded ? 100 : 0));
+    text[0] = 'e';
+    text[1] = number.exponent < 0 ? '-' : '+';
+    return end;
+}
+
+INLINE char *print_float(char *text, uint64_t bits, tl_dtype dtype)
+{
+    struct element_format format = element_format_of(dtype);
+    uint64_t magnitude = bits & element_ones(format.bits - 1);
+    uint64_t infinity = element_greatest(format) + 1;
+    if (magnitude > infinity)
         return PUT(text, "\"NaN\"");
-    return value > 0 ? PUT(text, "\"Infinity\"") : PUT(text, "\"-Infinity\"");
+    if (magnitude == infinity)
+        return bits == magnitude ? PUT(text, "\"Infinity\"") : PUT(text, "\"-Infinity\"");
+    text = print_sign(text, bits != magnitude);
+    if (magnitude == 0)
+        return PUT(text, "0.0");
+    struct scientific number = to_scientific(shortest_of(magnitude, dtype), dtype == TL_FLOAT32);
+    if (number.exponent < LEAST_PLAIN_EXPONENT || number.exponent > GREATEST_PLAIN_EXPONENT)
+        return print_with_exponent(text, number);
+    return print_plain(text, number);
 }
 
-static char *print_float(char *text, double value, bool is_single)
+/* Apart, so that integers do not pay for the registers that floats need. */
+__attribute__((noinline)) static char *print_float32(char *text, uint64_t bits)
 {
-    if (!isfinite(value))
-        return print_non_finite(text, value);
-    char *limit = text + TL_LITERAL_SIZE;
-    text = print_sign(text, signbit(value));
-    value = fabs(value);
-    /* While the type holds every integer, an integer needs all of its digits. */
-    double all_integers = (double)(INT64_C(1) << (is_single ? FLT_MANT_DIG : DBL_MANT_DIG));
-    if (value < all_integers && value == (double)(int64_t)value)
-        return PUT(print_unsigned(text, (uint64_t)(int64_t)value), ".0");
-    return prefer_plain(text, is_single ? charconv_print_float(text, limit, (float)value)
-                                        : charconv_print_double(text, limit, value));
+    return print_float(text, bits, TL_FLOAT32);
+}
+
+__attribute__((noinline)) static char *print_float64(char *text, uint64_t bits)
+{
+    return print_float(text, bits, TL_FLOAT64);
+}
+
+INLINE char *print_widened(char *text, uint64_t bits, tl_dtype dtype)
+{
+    struct element_format wide = element_format_of(TL_FLOAT64);
+    return print_float64(text, element_convert(bits, element_format_of(dtype), wide));
 }
 
 /* Elements need not be aligned. */
-union scalar {
-    uint64_t bits;
-    int8_t int8;
-    int16_t int16;
-    int32_t int32;
-    int64_t int64;
-    float float32;
-    double float64;
-};
-
-static union scalar load(const void *element, size_t size)
+INLINE uint64_t load(const void *element, size_t size)
 {
-    union scalar scalar = {0};
-    memcpy(&scalar, element, size);
-    return scalar;
-}
-
-static char *print_narrow_float(char *text, tl_dtype dtype, union scalar narrow)
-{
-    union scalar wide = {
-        element_convert(narrow.bits, element_format_of(dtype), element_format_of(TL_FLOAT64))};
-    return print_float(text, wide.float64, false);
+    uint64_t bits = 0;
+    memcpy(&bits, element, size);
+    return bits;
 }
 
 char *tl_literal_print(char *text, tl_dtype dtype, const void *element)
 {
     switch (dtype) {
     case TL_BOOL:
-        return load(element, 1).bits ? PUT(text, "true") : PUT(text, "false");
+        return load(element, 1) ? PUT(text, "true") : PUT(text, "false");
     case TL_INT8:
-        return print_signed(text, load(element, 1).int8);
+        return print_signed(text, (int8_t)load(element, 1));
     case TL_INT16:
-        return print_signed(text, load(element, 2).int16);
+        return print_signed(text, (int16_t)load(element, 2));
     case TL_INT32:
-        return print_signed(text, load(element, 4).int32);
+        return print_signed(text, (int32_t)load(element, 4));
     case TL_INT64:
-        return print_signed(text, load(element, 8).int64);
+        return print_signed(text, (int64_t)load(element, 8));
     case TL_UINT8:
-        return print_unsigned(text, load(element, 1).bits);
+        return print_unsigned(text, load(element, 1));
     case TL_UINT16:
-        return print_unsigned(text, load(element, 2).bits);
+        return print_unsigned(text, load(element, 2));
     case TL_UINT32:
-        return print_unsigned(text, load(element, 4).bits);
+        return print_unsigned(text, load(element, 4));
     case TL_UINT64:
-        return print_unsigned(text, load(element, 8).bits);
+        return print_unsigned(text, load(element, 8));
     case TL_FLOAT8_E4M3FN:
     case TL_FLOAT8_E5M2:
-        return print_narrow_float(text, dtype, load(element, 1));
+        return print_widened(text, load(element, 1), dtype);
     case TL_FLOAT16:
     case TL_BFLOAT16:
-        return print_narrow_float(text, dtype, load(element, 2));
+        return print_widened(text, load(element, 2), dtype);
     case TL_FLOAT32:
     case TL_COMPLEX64:
-        return print_float(text, load(element, 4).float32, true);
+        return print_float32(text, load(element, 4));
     default:
-        return print_float(text, load(element, 8).float64, false);
+        return print_float64(text, load(element, 8));
     }
 }

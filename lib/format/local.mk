@@ -10,4 +10,5 @@ libtensorlayout_la_SOURCES += \
 	lib/format/literal_print.c \
 	lib/format/npy.c \
 	lib/format/npy_descr.c lib/format/npy_descr.h \
-	lib/format/python.c lib/format/python.h
+	lib/format/python.c lib/format/python.h \
+	lib/format/shortest.c lib/format/shortest.h

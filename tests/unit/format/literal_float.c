@@ -178,6 +178,11 @@ static void check_shortest(tl_dtype dtype, double value)
     snprintf(shorter, sizeof shorter, "%.*e", digits - 2, value);
     CHECK_THAT(digits == 1 || read_with_libc(shorter, dtype) != value, "%s beats %s", shorter,
                text);
+    char nearest[40];
+    snprintf(nearest, sizeof nearest, "%.*e", digits - 1, value);
+    CHECK_THAT(read_with_libc(nearest, dtype) != value ||
+                   strtold(nearest, NULL) == strtold(text, NULL),
+               "%s is nearer than %s", nearest, text);
 }
 
 TEST(floats_print_with_the_fewest_digits_that_read_back)
@@ -187,6 +192,19 @@ TEST(floats_print_with_the_fewest_digits_that_read_back)
         check_shortest(TL_FLOAT32, (float)ldexp(whole, (int)test_random_between(-149, 60)));
         check_shortest(TL_FLOAT64, ldexp(whole, (int)test_random_between(-80, 10)));
         check_shortest(TL_FLOAT64, ldexp(whole, (int)test_random_between(-1074, 950)));
+    }
+}
+
+TEST(floats_at_the_ends_of_each_binade_read_back)
+{
+    for (int exponent = -148; exponent < 128; exponent++) {
+        float power = ldexpf(1, exponent);
+        check_shortest(TL_FLOAT32, power);
+        check_shortest(TL_FLOAT32, nextafterf(power, 0));
+    }
+    for (int exponent = -1073; exponent < 1024; exponent++) {
+        check_shortest(TL_FLOAT64, ldexp(1, exponent));
+        check_shortest(TL_FLOAT64, nextafter(ldexp(1, exponent), 0));
     }
 }
 
