@@ -1,0 +1,13 @@
+# The store is private to the daemon, and reaches libtensorlayout through its public interface.
+noinst_LTLIBRARIES += libstore.la
+libstore_la_SOURCES = \
+	lib/store/array.c lib/store/array.h \
+	lib/store/buffer.c lib/store/buffer.h \
+	lib/store/entry.h \
+	lib/store/memory.c lib/store/memory.h \
+	lib/store/record.c lib/store/record.h \
+	lib/store/scope.h \
+	lib/store/steps.c lib/store/steps.h \
+	lib/store/store.c lib/store/store.h \
+	lib/store/txn.c lib/store/txn.h \
+	lib/store/write.c lib/store/write.h

@@ -1,0 +1,80 @@
+#include "lib/store/array.h"
+
+#include <inttypes.h>
+
+static bool elements_to_bytes(tl_context *cx, int64_t elements, tl_dtype dtype, size_t *bytes)
+{
+    int64_t product;
+    if (__builtin_mul_overflow(elements, tl_dtype_size(dtype), &product))
+        return tl_fail(cx, TL_OVERFLOW, "the bytes of %" PRId64 " %s elements overflow int64",
+                       elements, tl_dtype_name(dtype));
+    *bytes = (size_t)product;
+    return true;
+}
+
+bool store_array_allocate(tl_context *cx, store_memory *memory, store_array *array,
+                          store_contents contents)
+{
+    tl_size lowest = tl_int(0), highest = tl_int(0);
+    bool has_elements = tl_layout_bounds(cx, &array->layout, &lowest, &highest);
+    int64_t extent = has_elements ? highest.constant - lowest.constant + 1 : 0;
+    size_t packed_bytes, bytes;
+    if (!elements_to_bytes(cx, store_layout_count(&array->layout), array->dtype, &packed_bytes) ||
+        !elements_to_bytes(cx, extent, array->dtype, &bytes))
+        return false;
+    array->first_address = has_elements ? lowest.constant : 0;
+    array->buffer = store_buffer_new(cx, memory, bytes, contents);
+    return array->buffer != NULL;
+}
+
+bool store_array_dense(tl_context *cx, store_array *array, tl_dtype dtype, tl_sizes shape,
+                       tl_order order)
+{
+    array->buffer = NULL;
+    array->dtype = dtype;
+    return tl_layout_dense(cx, &array->layout, shape, order, tl_int(0));
+}
+
+int64_t store_layout_count(const tl_layout *layout)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < layout->rank; axis++)
+        count *= layout->shape[axis].constant;
+    return count;
+}
+
+size_t store_array_bytes(const store_array *array)
+{
+    size_t bytes;
+    bool overflows = __builtin_mul_overflow(store_layout_count(&array->layout),
+                                            tl_dtype_size(array->dtype), &bytes);
+    return overflows ? SIZE_MAX : bytes;
+}
+
+bool store_array_is_minor_part(const store_array *array)
+{
+    return store_array_bytes(array) < (array->buffer->bytes + 1) / 2;
+}
+
+void store_array_storage(const store_array *array, store_array *storage)
+{
+    storage->buffer = array->buffer;
+    storage->first_address = 0;
+    storage->dtype = array->dtype;
+    storage->layout.rank = 1;
+    storage->layout.offset = tl_int(0);
+    storage->layout.shape[0] =
+        tl_int((int64_t)(array->buffer->bytes / tl_dtype_size(array->dtype)));
+    storage->layout.strides[0] = tl_int(1);
+}
+
+void store_array_view(const store_array *array, tl_view *view)
+{
+    view->data = array->buffer->data;
+    view->dtype = array->dtype;
+    view->layout = array->layout;
+    /* The offset of an empty view may be anything, and is never used. */
+    bool is_empty = store_layout_count(&array->layout) == 0;
+    view->layout.offset =
+        tl_int(is_empty ? 0 : array->layout.offset.constant - array->first_address);
+}

@@ -1,0 +1,43 @@
+/* An array: typed elements, laid out in a buffer. */
+#ifndef STORE_ARRAY_H
+#define STORE_ARRAY_H
+
+#include "lib/store/buffer.h"
+
+/* A description that holds no reference, so it can be copied and viewed freely. */
+typedef struct store_array {
+    store_buffer *buffer;
+    int64_t first_address; /* the address of the buffer's first element, which may be negative */
+    int64_t version;       /* of the named array that this came from */
+    tl_dtype dtype;
+    tl_layout layout; /* concrete */
+} store_array;
+
+/* Gives an array that has its type and layout a buffer, which the caller must unref. */
+bool store_array_allocate(tl_context *cx, store_memory *memory, store_array *array,
+                          store_contents contents);
+
+/* Describes an array of the given shape and type, dense and with no buffer yet. */
+bool store_array_dense(tl_context *cx, store_array *array, tl_dtype dtype, tl_sizes shape,
+                       tl_order order);
+
+int64_t store_layout_count(const tl_layout *layout);
+
+/* The bytes that its elements would take if packed, or SIZE_MAX if that overflows. */
+size_t store_array_bytes(const store_array *array);
+
+/* Whether keeping this view alive would mostly keep other elements alive. */
+bool store_array_is_minor_part(const store_array *array);
+
+/* The whole buffer as a vector. */
+void store_array_storage(const store_array *array, store_array *storage);
+
+void store_array_view(const store_array *array, tl_view *view);
+
+static inline char *store_array_element(const store_array *array, int64_t address)
+{
+    return array->buffer->data +
+           (size_t)(address - array->first_address) * tl_dtype_size(array->dtype);
+}
+
+#endif

@@ -1,0 +1,203 @@
+#include "lib/store/memory.h"
+
+#include "lib/store/scope.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    OVERDRAFT = 16 << 20,
+    HUGE_PAGE = 2 << 20,
+    IDLE_TICKS = 10,
+};
+
+/* Faulting in fresh pages costs several times the copy that fills them, so mappings are reused. */
+typedef struct idle_mapping {
+    struct idle_mapping *next;
+    size_t bytes;
+    int ticks;
+} idle_mapping;
+
+struct store_memory {
+    pthread_mutex_t mutex; /* guards all but the limit; no system call is made under it */
+    size_t limit, used, idle;
+    idle_mapping *pool; /* newest first; each header lies in its own mapping */
+};
+
+void *store_calloc(tl_context *cx, size_t count, size_t size)
+{
+    void *block = calloc(count ? count : 1, size);
+    if (!block)
+        tl_set_error(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+    return block;
+}
+
+store_memory *store_memory_new(tl_context *cx, size_t limit)
+{
+    store_memory *memory = store_calloc(cx, 1, sizeof *memory);
+    if (memory)
+        *memory = (store_memory){.mutex = PTHREAD_MUTEX_INITIALIZER, .limit = limit};
+    return memory;
+}
+
+static void unmap_all(idle_mapping *list)
+{
+    while (list) {
+        idle_mapping *next = list->next;
+        munmap(list, list->bytes);
+        list = next;
+    }
+}
+
+void store_memory_free(store_memory *memory)
+{
+    if (memory)
+        unmap_all(memory->pool);
+    free(memory);
+}
+
+size_t store_memory_limit(const store_memory *memory)
+{
+    return memory->limit;
+}
+
+size_t store_memory_used(store_memory *memory)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    return memory->used;
+}
+
+static void move_out_of_pool(store_memory *memory, idle_mapping **link, idle_mapping **list)
+{
+    idle_mapping *mapping = *link;
+    *link = mapping->next;
+    memory->idle -= mapping->bytes;
+    mapping->next = *list;
+    *list = mapping;
+}
+
+static bool take_room(tl_context *cx, store_memory *memory, size_t bytes, idle_mapping **evicted)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    size_t ceiling = memory->limit + (bytes <= STORE_PETTY_BYTES ? OVERDRAFT : 0);
+    if (memory->used > ceiling || bytes > ceiling - memory->used)
+        return tl_fail(cx, TL_OUT_OF_MEMORY,
+                       "%zu more bytes do not fit: %zu of %zu are in use; delete arrays or raise "
+                       "--max-memory",
+                       bytes, memory->used, memory->limit);
+    memory->used += bytes;
+    while (memory->pool && memory->used + memory->idle > memory->limit)
+        move_out_of_pool(memory, &memory->pool, evicted);
+    return true;
+}
+
+bool store_memory_reserve(tl_context *cx, store_memory *memory, size_t bytes)
+{
+    idle_mapping *evicted = NULL;
+    bool reserved = take_room(cx, memory, bytes, &evicted);
+    unmap_all(evicted);
+    return reserved;
+}
+
+void store_memory_release(store_memory *memory, size_t bytes)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    memory->used -= bytes;
+}
+
+void store_memory_overdraw(store_memory *memory, size_t bytes)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    memory->used += bytes;
+}
+
+bool store_memory_require_within_limit(tl_context *cx, store_memory *memory)
+{
+    size_t used = store_memory_used(memory);
+    return used <= memory->limit ||
+           tl_fail(cx, TL_OUT_OF_MEMORY,
+                   "this would take the memory in use to %zu bytes, past the limit of %zu; delete "
+                   "arrays or raise --max-memory",
+                   used, memory->limit);
+}
+
+/* A mapping that is too long is cut to size, unless that would throw most of it away. */
+static idle_mapping *take_idle(store_memory *memory, size_t bytes)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    idle_mapping **best = NULL, *taken = NULL;
+    for (idle_mapping **link = &memory->pool; *link; link = &(*link)->next) {
+        size_t size = (*link)->bytes;
+        if (size >= bytes && size / 2 <= bytes && (!best || size < (*best)->bytes))
+            best = link;
+    }
+    if (best) {
+        move_out_of_pool(memory, best, &taken);
+        memory->used += bytes;
+    }
+    return taken;
+}
+
+/* Only an aligned range can be backed by huge pages, which make the first touch cheap. */
+static void *map_aligned(size_t bytes)
+{
+    char *area =
+        mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED)
+        return NULL;
+    size_t lead = -(uintptr_t)area % HUGE_PAGE;
+    if (lead)
+        munmap(area, lead);
+    munmap(area + lead + bytes, HUGE_PAGE - lead);
+    madvise(area + lead, bytes, MADV_HUGEPAGE);
+    return area + lead;
+}
+
+void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed)
+{
+    *bytes += -*bytes % (size_t)getpagesize();
+    idle_mapping *idle = zeroed ? NULL : take_idle(memory, *bytes);
+    if (idle) {
+        if (idle->bytes > *bytes)
+            munmap((char *)idle + *bytes, idle->bytes - *bytes);
+        return idle;
+    }
+    if (!store_memory_reserve(cx, memory, *bytes))
+        return NULL;
+    void *pages = map_aligned(*bytes);
+    if (!pages) {
+        store_memory_release(memory, *bytes);
+        tl_set_error(cx, TL_OUT_OF_MEMORY, "the system refused %zu bytes of memory", *bytes);
+    }
+    return pages;
+}
+
+void store_memory_unmap(store_memory *memory, void *pages, size_t bytes)
+{
+    idle_mapping *mapping = pages;
+    *mapping = (idle_mapping){.bytes = bytes};
+    LOCK_FOR_SCOPE(&memory->mutex);
+    mapping->next = memory->pool;
+    memory->pool = mapping;
+    memory->used -= bytes;
+    memory->idle += bytes;
+}
+
+static idle_mapping *take_stale(store_memory *memory)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    idle_mapping *stale = NULL;
+    for (idle_mapping **link = &memory->pool; *link;) {
+        if (++(*link)->ticks > IDLE_TICKS)
+            move_out_of_pool(memory, link, &stale);
+        else
+            link = &(*link)->next;
+    }
+    return stale;
+}
+
+void store_memory_tick(store_memory *memory)
+{
+    unmap_all(take_stale(memory));
+}

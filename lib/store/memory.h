@@ -1,0 +1,43 @@
+/* The memory budget, and the pool of large mappings that shares it. */
+#ifndef STORE_MEMORY_H
+#define STORE_MEMORY_H
+
+#include <tensorlayout.h>
+
+/*
+ * A reservation up to this size may overdraw the budget a little, so that a full store can still
+ * be read and edited. A commit refuses to keep anything new while the budget is overdrawn.
+ */
+enum { STORE_PETTY_BYTES = 256 << 10 };
+
+typedef struct store_memory store_memory;
+
+store_memory *store_memory_new(tl_context *cx, size_t limit);
+void store_memory_free(store_memory *memory);
+
+size_t store_memory_limit(const store_memory *memory);
+
+/* Idle mappings do not count: they give way as soon as the room is wanted. */
+size_t store_memory_used(store_memory *memory);
+
+bool store_memory_reserve(tl_context *cx, store_memory *memory, size_t bytes);
+void store_memory_release(store_memory *memory, size_t bytes);
+
+/* Reserves whatever the limit says, for bookkeeping that must not fail. */
+void store_memory_overdraw(store_memory *memory, size_t bytes);
+bool store_memory_require_within_limit(tl_context *cx, store_memory *memory);
+
+/*
+ * Reserves and maps at least *bytes, and sets *bytes to the real size. Unless `zeroed`, the pages
+ * may hold an earlier array's contents.
+ */
+void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed);
+void store_memory_unmap(store_memory *memory, void *pages, size_t bytes);
+
+/* Call about once a second: returns to the system the mappings that have lain idle for long. */
+void store_memory_tick(store_memory *memory);
+
+/* calloc that reports its failure. It is for small bookkeeping, outside the budget. */
+void *store_calloc(tl_context *cx, size_t count, size_t size);
+
+#endif

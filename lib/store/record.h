@@ -1,0 +1,22 @@
+/* What a name holds: an array in as few bytes as its rank needs. Private to the store. */
+#ifndef STORE_RECORD_H
+#define STORE_RECORD_H
+
+#include "lib/store/array.h"
+
+typedef struct store_record {
+    store_buffer *buffer; /* referenced */
+    int64_t first_address, version, offset;
+    uint32_t charged;
+    uint8_t dtype, rank;
+    struct {
+        int64_t size, stride;
+    } axes[];
+} store_record;
+
+/* The record is charged to the budget, with `overhead` more bytes for its place in the index. */
+store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead);
+void store_record_free(store_record *record);
+void store_record_read(const store_record *record, store_array *array);
+
+#endif

@@ -1,0 +1,133 @@
+#include "lib/store/entry.h"
+#include "lib/store/scope.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static int compare_entries(const store_entry *a, const store_entry *b)
+{
+    return strcmp(a->name, b->name);
+}
+
+RB_GENERATE_INTERNAL(store_tree, store_entry, links, compare_entries, static inline)
+
+store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine)
+{
+    store *self = store_calloc(cx, 1, sizeof *self);
+    if (self)
+        *self = (store){.memory = memory, .engine = engine, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    return self;
+}
+
+static void free_subtree(store_entry *entry)
+{
+    if (!entry)
+        return;
+    free_subtree(RB_LEFT(entry, links));
+    free_subtree(RB_RIGHT(entry, links));
+    store_record_free(entry->record);
+    free(entry);
+}
+
+void store_free(store *self)
+{
+    if (self)
+        free_subtree(RB_ROOT(&self->tree));
+    free(self);
+}
+
+size_t store_count(store *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return self->count;
+}
+
+static store_entry *find(store *self, const char *name)
+{
+    return RB_FIND(store_tree, &self->tree, &(store_entry){.name = name});
+}
+
+static store_entry *add(tl_context *cx, store *self, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    store_entry *entry = store_calloc(cx, 1, sizeof *entry + size);
+    if (!entry)
+        return NULL;
+    entry->name = memcpy(entry + 1, name, size);
+    /* By default, a steady flow of readers would keep a writer out for ever. */
+    entry->lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    RB_INSERT(store_tree, &self->tree, entry);
+    return entry;
+}
+
+store_entry *store_enter(tl_context *cx, store *self, const char *name)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    store_entry *entry = find(self, name);
+    if (!entry)
+        entry = add(cx, self, name);
+    if (entry)
+        entry->users++;
+    return entry;
+}
+
+void store_leave(store *self, store_entry *entry)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    if (--entry->users == 0 && !entry->record) {
+        RB_REMOVE(store_tree, &self->tree, entry);
+        free(entry);
+    }
+}
+
+/*
+ * Versions follow the clock in microseconds, so none repeats after a restart, and they stay below
+ * 2^53, where JSON clients are exact, until the year 2255.
+ */
+int64_t store_next_version(store *self)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t microseconds = now.tv_sec * 1000000 + now.tv_nsec / 1000;
+    self->last_version = microseconds > self->last_version ? microseconds : self->last_version + 1;
+    return self->last_version;
+}
+
+void store_exchange(store *self, store_entry *entry, store_record **record)
+{
+    store_record *old = entry->record;
+    entry->record = *record;
+    *record = old;
+    self->count = self->count + (entry->record != NULL) - (old != NULL);
+}
+
+static bool describe(const store_entry *entry, store_array *array)
+{
+    if (!entry || !entry->record)
+        return false;
+    store_record_read(entry->record, array);
+    array->buffer = NULL;
+    return true;
+}
+
+bool store_peek(store *self, const char *name, store_array *array)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return describe(find(self, name), array);
+}
+
+void store_list(store *self, const char *prefix, const char *after, store_visitor *visit,
+                void *closure)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    store_entry start = {.name = strcmp(after, prefix) > 0 ? after : prefix};
+    store_entry *entry = RB_NFIND(store_tree, &self->tree, &start);
+    for (; entry && strncmp(entry->name, prefix, strlen(prefix)) == 0;
+         entry = RB_NEXT(store_tree, &self->tree, entry)) {
+        store_array array;
+        if (strcmp(entry->name, after) != 0 && describe(entry, &array) &&
+            !visit(closure, entry->name, &array))
+            break;
+    }
+}

@@ -1,0 +1,25 @@
+/* The index of named arrays. Their elements are reached through a transaction (txn.h). */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "lib/store/array.h"
+
+typedef struct store store;
+
+/* The store borrows the budget and the engine. */
+store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine);
+void store_free(store *self);
+
+size_t store_count(store *self);
+
+/* Describes an array as it is at this instant, without its buffer. False if there is none. */
+bool store_peek(store *self, const char *name, store_array *array);
+
+/* Called with the index locked. Returns whether to go on. */
+typedef bool store_visitor(void *closure, const char *name, const store_array *array);
+
+/* Visits, in byte order, the arrays whose names start with `prefix` and sort after `after`. */
+void store_list(store *self, const char *prefix, const char *after, store_visitor *visit,
+                void *closure);
+
+#endif

@@ -1,0 +1,246 @@
+#include "lib/store/txn.h"
+
+#include "lib/store/entry.h"
+#include "lib/store/scope.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    /* About what a hand-over to another thread costs, in waiting and in copying. */
+    BRIEF_NANOSECONDS = 50000,
+    BRIEF_COST = 512 << 10,
+};
+
+typedef struct store_slot {
+    const char *name;
+    store_access access;
+    store_entry *entry;
+    bool changed;
+    store_record *draft; /* what a changed name will hold; after the commit, what it held */
+} store_slot;
+
+typedef struct store_scratch {
+    struct store_scratch *next;
+    store_buffer *buffer;
+} store_scratch;
+
+void store_txn_begin(store_txn *txn, tl_context *cx, store *in, bool patient)
+{
+    *txn = (store_txn){.cx = cx, .store = in, .patient = patient};
+}
+
+static void release_slot(store_txn *txn, store_slot *slot)
+{
+    const store_record *record = slot->entry->record;
+    if (record && record->buffer->being_written)
+        record->buffer->being_written = false;
+    store_record_free(slot->draft);
+    pthread_rwlock_unlock(&slot->entry->lock);
+    store_leave(txn->store, slot->entry);
+}
+
+/* References go before locks, so that the next writer finds its buffer unshared. */
+void store_txn_end(store_txn *txn)
+{
+    store_steps_clear(&txn->steps);
+    for (store_scratch *scratch = txn->scratch, *next; scratch; scratch = next) {
+        next = scratch->next;
+        store_buffer_unref(scratch->buffer);
+        free(scratch);
+    }
+    for (size_t i = 0; i < txn->locked_count; i++)
+        release_slot(txn, &txn->slots[i]);
+    free(txn->slots);
+    store_txn_begin(txn, txn->cx, txn->store, txn->patient);
+}
+
+bool store_txn_claim(store_txn *txn, const char *name, store_access access)
+{
+    size_t count = txn->slot_count;
+    bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
+    if (is_full) {
+        store_slot *slots = reallocarray(txn->slots, count ? 2 * count : 1, sizeof *slots);
+        if (!slots)
+            return tl_fail(txn->cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+        txn->slots = slots;
+    }
+    txn->slots[txn->slot_count++] = (store_slot){.name = name, .access = access};
+    return true;
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+    return strcmp(((const store_slot *)a)->name, ((const store_slot *)b)->name);
+}
+
+static void merge_claims(store_txn *txn)
+{
+    if (txn->slot_count < 2)
+        return;
+    qsort(txn->slots, txn->slot_count, sizeof *txn->slots, compare_slots);
+    store_slot *last = txn->slots;
+    for (size_t i = 1; i < txn->slot_count; i++) {
+        if (compare_slots(last, &txn->slots[i]) != 0)
+            *++last = txn->slots[i];
+        else if (txn->slots[i].access == STORE_WRITE)
+            last->access = STORE_WRITE;
+    }
+    txn->slot_count = (size_t)(last - txn->slots) + 1;
+}
+
+static bool acquire(pthread_rwlock_t *lock, store_access access, bool patient)
+{
+    bool writes = access == STORE_WRITE;
+    if (patient)
+        return (writes ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(lock) == 0;
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += BRIEF_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    return (writes ? pthread_rwlock_timedwrlock : pthread_rwlock_timedrdlock)(lock, &until) == 0;
+}
+
+bool store_txn_lock(store_txn *txn)
+{
+    merge_claims(txn);
+    for (; txn->locked_count < txn->slot_count; txn->locked_count++) {
+        store_slot *slot = &txn->slots[txn->locked_count];
+        slot->entry = store_enter(txn->cx, txn->store, slot->name);
+        if (!slot->entry)
+            return false;
+        if (!acquire(&slot->entry->lock, slot->access, txn->patient)) {
+            store_leave(txn->store, slot->entry);
+            return tl_fail(txn->cx, TL_BUSY, "the array is locked");
+        }
+    }
+    return true;
+}
+
+bool store_txn_require_patience(store_txn *txn)
+{
+    return txn->patient || tl_fail(txn->cx, TL_BUSY, "the work is long");
+}
+
+static store_slot *slot_of(const store_txn *txn, const char *name)
+{
+    store_slot *slot = bsearch(&(store_slot){.name = name}, txn->slots, txn->locked_count,
+                               sizeof *slot, compare_slots);
+    assert(slot);
+    return slot;
+}
+
+static bool read_if_present(const store_record *record, store_array *array)
+{
+    if (record)
+        store_record_read(record, array);
+    return record != NULL;
+}
+
+bool store_txn_before(const store_txn *txn, const char *name, store_array *array)
+{
+    return read_if_present(slot_of(txn, name)->entry->record, array);
+}
+
+bool store_txn_after(const store_txn *txn, const char *name, store_array *array)
+{
+    const store_slot *slot = slot_of(txn, name);
+    return read_if_present(slot->changed ? slot->draft : slot->entry->record, array);
+}
+
+static void set_draft(store_slot *slot, store_record *draft)
+{
+    assert(slot->access == STORE_WRITE);
+    store_record_free(slot->draft);
+    slot->draft = draft;
+    slot->changed = true;
+}
+
+bool store_txn_put(store_txn *txn, const char *name, const store_array *array)
+{
+    store_record *draft = store_record_new(txn->cx, array, sizeof(store_entry) + strlen(name));
+    if (draft)
+        set_draft(slot_of(txn, name), draft);
+    return draft != NULL;
+}
+
+void store_txn_delete(store_txn *txn, const char *name)
+{
+    set_draft(slot_of(txn, name), NULL);
+}
+
+bool store_txn_allocate(store_txn *txn, store_array *array, store_contents contents)
+{
+    store_scratch *scratch = store_calloc(txn->cx, 1, sizeof *scratch);
+    if (!scratch)
+        return false;
+    scratch->next = txn->scratch;
+    txn->scratch = scratch;
+    if (!store_array_allocate(txn->cx, txn->store->memory, array, contents))
+        return false;
+    scratch->buffer = array->buffer;
+    return true;
+}
+
+bool store_txn_copy(store_txn *txn, store_phase phase, const store_array *to,
+                    const store_array *from)
+{
+    return store_steps_copy(txn->cx, &txn->steps, txn->store->engine, phase, to, from);
+}
+
+bool store_txn_duplicate(store_txn *txn, store_array *array, tl_dtype dtype, tl_order order)
+{
+    store_array copy = *array;
+    if (!tl_dtype_require_convertible(txn->cx, array->dtype, dtype) ||
+        !store_array_dense(txn->cx, &copy, dtype, tl_layout_shape(&array->layout), order) ||
+        !store_txn_allocate(txn, &copy, STORE_UNSET) ||
+        !store_txn_copy(txn, STORE_READING, &copy, array))
+        return false;
+    *array = copy;
+    return true;
+}
+
+static bool adds_to_store(const store_slot *slot)
+{
+    return slot->draft && (!slot->entry->record || !slot->draft->buffer->published);
+}
+
+static void publish_slot(store_txn *txn, store_slot *slot)
+{
+    if (slot->draft) {
+        slot->draft->version = txn->version;
+        /* Once it is published, other threads read this flag. */
+        if (!slot->draft->buffer->published)
+            slot->draft->buffer->published = true;
+    }
+    store_exchange(txn->store, slot->entry, &slot->draft);
+    slot->changed = false;
+}
+
+static void publish(store_txn *txn)
+{
+    LOCK_FOR_SCOPE(&txn->store->mutex);
+    txn->version = store_next_version(txn->store);
+    for (size_t i = 0; i < txn->slot_count; i++)
+        if (txn->slots[i].changed)
+            publish_slot(txn, &txn->slots[i]);
+}
+
+bool store_txn_commit(store_txn *txn)
+{
+    bool changes = false, adds = false;
+    for (size_t i = 0; i < txn->slot_count; i++) {
+        changes |= txn->slots[i].changed;
+        adds |= adds_to_store(&txn->slots[i]);
+    }
+    if ((txn->steps.cost > BRIEF_COST && !store_txn_require_patience(txn)) ||
+        (adds && !store_memory_require_within_limit(txn->cx, txn->store->memory)))
+        return false;
+    store_steps_run(&txn->steps);
+    if (changes)
+        publish(txn);
+    return true;
+}

@@ -1,0 +1,112 @@
+#include "lib/store/write.h"
+
+bool store_require_injective(tl_context *cx, const tl_layout *layout)
+{
+    tl_truth injective = tl_layout_is_injective(cx, layout);
+    if (injective == TL_TRUE)
+        return true;
+    char text[TL_MESSAGE_SIZE / 2];
+    tl_layout_print(layout, text, sizeof text);
+    return tl_fail(cx, TL_NOT_INJECTIVE, "cannot write through %s: it %s an address", text,
+                   injective == TL_FALSE ? "repeats" : "may repeat");
+}
+
+bool store_write_target(store_txn *txn, const char *name, store_array *target)
+{
+    if (!store_txn_after(txn, name, target))
+        return tl_fail(txn->cx, TL_NOT_FOUND, "there is no array \"%s\" to write into", name);
+    if (tl_layout_is_injective(txn->cx, &target->layout) == TL_TRUE)
+        return true;
+    return store_txn_duplicate(txn, target, target->dtype, TL_ROW_MAJOR) &&
+           store_txn_put(txn, name, target);
+}
+
+/* Whether writing the region leaves nothing of what the buffer held. */
+static bool fills_buffer(const store_array *target, const tl_layout *region)
+{
+    return (size_t)store_layout_count(region) * tl_dtype_size(target->dtype) ==
+           target->buffer->bytes;
+}
+
+/* The layout is kept, so that whether a copy was needed never shows. */
+static bool move_to_fresh_buffer(store_txn *txn, store_array *target, bool keep_contents)
+{
+    store_array old, fresh;
+    store_array_storage(target, &old);
+    fresh = old;
+    if (!store_txn_allocate(txn, &fresh, STORE_UNSET))
+        return false;
+    target->buffer = fresh.buffer;
+    return !keep_contents || store_txn_copy(txn, STORE_READING, &fresh, &old);
+}
+
+/* Only a holder of the name can share its buffer, so an unshared one stays so while locked. */
+static bool is_private(const store_buffer *buffer)
+{
+    return !buffer->published || buffer->being_written || !store_buffer_is_shared(buffer);
+}
+
+static bool make_writable(store_txn *txn, const char *name, store_array *target, bool keep_contents)
+{
+    if (!is_private(target->buffer) && !move_to_fresh_buffer(txn, target, keep_contents))
+        return false;
+    if (!store_txn_put(txn, name, target))
+        return false;
+    target->buffer->being_written = target->buffer->published;
+    return true;
+}
+
+static bool same_strides(const tl_layout *a, const tl_layout *b)
+{
+    for (int axis = 0; axis < a->rank; axis++)
+        if (a->shape[axis].constant > 1 && a->strides[axis].constant != b->strides[axis].constant)
+            return false;
+    return true;
+}
+
+/* Whether the values are nobody's, and lie in their buffer just as they would in the target's. */
+static bool can_adopt(const store_array *target, const tl_layout *region, const store_array *values)
+{
+    return !values->buffer->published && values->dtype == target->dtype &&
+           values->buffer->bytes == target->buffer->bytes && same_strides(region, &values->layout);
+}
+
+static bool overlaps(store_txn *txn, const store_array *a, const store_array *b)
+{
+    return a->buffer == b->buffer && tl_layout_overlap(txn->cx, &a->layout, &b->layout) != TL_FALSE;
+}
+
+bool store_write_region(store_txn *txn, const char *name, const tl_layout *region,
+                        const store_array *values)
+{
+    store_array target, source = *values;
+    if (!store_require_injective(txn->cx, region))
+        return false;
+    store_txn_after(txn, name, &target);
+    bool whole = fills_buffer(&target, region);
+    if (whole && can_adopt(&target, region, &source)) {
+        target.buffer = source.buffer;
+        return store_txn_put(txn, name, &target);
+    }
+    /* Staging a whole array onto itself would copy it twice. */
+    if (whole && source.buffer == target.buffer && !move_to_fresh_buffer(txn, &target, false))
+        return false;
+
+    bool written_earlier = source.buffer->being_written;
+    if (!make_writable(txn, name, &target, !whole))
+        return false;
+    target.layout = *region;
+    if ((written_earlier || overlaps(txn, &target, &source)) &&
+        !store_txn_duplicate(txn, &source, source.dtype, TL_ROW_MAJOR))
+        return false;
+    return store_txn_copy(txn, STORE_WRITING, &target, &source);
+}
+
+bool store_write_elements(store_txn *txn, const char *name, const int64_t *addresses,
+                          const store_array *values)
+{
+    store_array target;
+    store_txn_after(txn, name, &target);
+    return make_writable(txn, name, &target, true) &&
+           store_steps_scatter(txn->cx, &txn->steps, &target, addresses, values);
+}
