@@ -1,0 +1,31 @@
+noinst_LTLIBRARIES += libapi.la
+libapi_la_SOURCES = \
+	api/api.c api/api.h \
+	api/arrays.c \
+	api/binary.c api/binary.h \
+	api/conditions.c api/conditions.h \
+	api/copy.c \
+	api/definition.c api/definition.h \
+	api/encoder.c api/encoder.h \
+	api/fields.c api/fields.h \
+	api/indices.c api/indices.h \
+	api/json/cursor.c api/json/cursor.h \
+	api/json/document.c api/json/document.h \
+	api/json/elements.c api/json/elements.h \
+	api/json/nested.c api/json/nested.h \
+	api/json/write.c api/json/write.h \
+	api/layouts.c \
+	api/named.c api/named.h \
+	api/ops.c api/ops.h \
+	api/output.c api/output.h \
+	api/query.c api/query.h \
+	api/read.c \
+	api/reading.c api/reading.h \
+	api/reply.c api/reply.h \
+	api/request.h \
+	api/routes.c api/routes.h \
+	api/status.c \
+	api/text.c api/text.h \
+	api/upload.c api/upload.h \
+	api/values.c api/values.h \
+	api/write.c

@@ -1,0 +1,124 @@
+#include "api/json/write.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <unistr.h>
+
+static void start_value(text *out, const char *key)
+{
+    bool follows_value = out->length && !strchr("[{:", out->bytes[out->length - 1]);
+    size_t key_length = key ? strlen(key) : 0;
+    char *room = text_room(out, key_length + strlen(",\"\":")), *at = room;
+    if (!room)
+        return;
+    if (follows_value)
+        *at++ = ',';
+    if (key) {
+        *at++ = '"';
+        at = mempcpy(at, key, key_length);
+        at = stpcpy(at, "\":");
+    }
+    text_advance(out, (size_t)(at - room));
+}
+
+void write_raw(text *out, const char *key, const char *json)
+{
+    start_value(out, key);
+    text_put(out, json);
+}
+
+void write_open(text *out, const char *key, char bracket)
+{
+    start_value(out, key);
+    text_append(out, &bracket, 1);
+}
+
+void write_close(text *out, char bracket)
+{
+    text_append(out, &bracket, 1);
+}
+
+static void write_literal(text *out, const char *key, tl_dtype dtype, const void *value)
+{
+    start_value(out, key);
+    char *room = text_room(out, TL_LITERAL_SIZE);
+    if (room)
+        text_advance(out, (size_t)(tl_literal_print(room, dtype, value) - room));
+}
+
+void write_integer(text *out, const char *key, int64_t value)
+{
+    write_literal(out, key, TL_INT64, &value);
+}
+
+void write_real(text *out, const char *key, double value)
+{
+    write_literal(out, key, TL_FLOAT64, &value);
+}
+
+void write_bool(text *out, const char *key, bool value)
+{
+    write_raw(out, key, value ? "true" : "false");
+}
+
+void write_truth(text *out, const char *key, tl_truth value)
+{
+    if (value == TL_UNKNOWN)
+        write_raw(out, key, "null");
+    else
+        write_bool(out, key, value == TL_TRUE);
+}
+
+void write_word(text *out, const char *key, const char *word)
+{
+    write_open(out, key, '"');
+    text_put(out, word);
+    write_close(out, '"');
+}
+
+static json_t *mended_string(const char *string)
+{
+    uint8_t *bytes = u8_strdup((const uint8_t *)string);
+    if (!bytes)
+        return NULL;
+    const uint8_t *end = bytes + strlen(string);
+    for (uint8_t *at = bytes; (at = (uint8_t *)u8_check(at, (size_t)(end - at)));)
+        *at = '?';
+    json_t *value = json_string_nocheck((char *)bytes);
+    free(bytes);
+    return value;
+}
+
+static int append_dumped(const char *bytes, size_t length, void *out)
+{
+    text_append(out, bytes, length);
+    return 0;
+}
+
+void write_string(text *out, const char *key, const char *string)
+{
+    start_value(out, key);
+    json_auto_t *value = mended_string(string);
+    if (json_dump_callback(value, append_dumped, out, JSON_ENCODE_ANY) != 0)
+        out->failed = true;
+}
+
+void write_size(text *out, const char *key, tl_size size)
+{
+    write_integer(out, key, size.constant);
+}
+
+void write_sizes(text *out, const char *key, tl_sizes sizes)
+{
+    write_open(out, key, '[');
+    for (size_t i = 0; i < sizes.count; i++)
+        write_size(out, NULL, sizes.items[i]);
+    write_close(out, ']');
+}
+
+void write_layout_members(text *out, const tl_layout *layout)
+{
+    write_sizes(out, "shape", tl_layout_shape(layout));
+    write_sizes(out, "strides", (tl_sizes){layout->strides, (size_t)layout->rank});
+    write_size(out, "offset", layout->offset);
+}

@@ -1,0 +1,80 @@
+#include "api/named.h"
+
+#include "api/conditions.h"
+#include "api/fields.h"
+#include "api/json/write.h"
+#include "api/reply.h"
+
+#include <inttypes.h>
+
+bool named_fail_missing(tl_context *cx, const char *name)
+{
+    return tl_fail(cx, TL_NOT_FOUND, "there is no array \"%s\"", name);
+}
+
+bool named_peek(api_request *request, store_array *array)
+{
+    if (!store_peek(request->service->store, request->name, array))
+        return named_fail_missing(request->cx, request->name);
+    return conditions_check(request, request->name, array);
+}
+
+static bool lock_and_read(api_request *request, store_access access, store_array *array)
+{
+    store_txn *txn = &request->txn;
+    return store_txn_claim(txn, request->name, access) && store_txn_lock(txn) &&
+           (store_txn_before(txn, request->name, array) ||
+            named_fail_missing(request->cx, request->name));
+}
+
+bool named_open(api_request *request, store_access access, store_array *array)
+{
+    return lock_and_read(request, access, array) && conditions_check(request, request->name, array);
+}
+
+bool named_open_into(api_request *request, store_array *array, const char **destination)
+{
+    *destination = request->name;
+    if (!field_name(request->cx, request->document.root, "into", destination))
+        return false;
+    if (*destination == request->name)
+        return named_open(request, STORE_WRITE, array);
+    if (!store_txn_claim(&request->txn, *destination, STORE_WRITE) ||
+        !lock_and_read(request, STORE_READ, array))
+        return false;
+    store_array old;
+    bool exists = store_txn_before(&request->txn, *destination, &old);
+    return conditions_check_into(request, array, *destination, exists ? &old : NULL);
+}
+
+void write_description(text *out, const char *name, const store_array *array)
+{
+    write_string(out, "name", name);
+    write_word(out, "dtype", tl_dtype_name(array->dtype));
+    write_layout_members(out, &array->layout);
+    write_word(out, "role", "input_output");
+    write_word(out, "device", "cpu");
+    write_integer(out, "bytes", (int64_t)store_array_bytes(array));
+    write_integer(out, "version", array->version);
+}
+
+bool named_commit(api_request *request, const char *name, int status)
+{
+    store_array array;
+    if (!store_txn_commit(&request->txn) || !store_txn_after(&request->txn, name, &array))
+        return false;
+    write_description(reply_json(request, status, '{'), name, &array);
+    reply_etag(request, array.version);
+    return true;
+}
+
+bool result_check_size(api_request *request, const tl_layout *layout, tl_dtype dtype)
+{
+    size_t limit = request->service->options.max_memory;
+    int64_t count = store_layout_count(layout);
+    return (size_t)count <= limit / tl_dtype_size(dtype) ||
+           tl_fail(request->cx, TL_TOO_LARGE,
+                   "a result of %" PRId64 " %s elements is larger than the %zu bytes of "
+                   "--max-memory",
+                   count, tl_dtype_name(dtype), limit);
+}

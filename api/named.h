@@ -1,0 +1,30 @@
+/* What every call on a named array shares: finding it, and describing it in the reply. */
+#ifndef API_NAMED_H
+#define API_NAMED_H
+
+#include "api/request.h"
+
+bool named_fail_missing(tl_context *cx, const char *name);
+
+/* Describes the request's array without locking it, and tests the conditions. */
+bool named_peek(api_request *request, store_array *array);
+
+/* Locks and reads the request's array, and tests the conditions. */
+bool named_open(api_request *request, store_access access, store_array *array);
+
+/*
+ * The same, for a call whose result goes to the name in the body's "into", or else back to the
+ * request's array. Sets *destination to that name, which is locked for writing.
+ */
+bool named_open_into(api_request *request, store_array *array, const char **destination);
+
+/* Commits, and starts the reply with the description of the array that the name then has. */
+bool named_commit(api_request *request, const char *name, int status);
+
+/* The members of a description. */
+void write_description(text *out, const char *name, const store_array *array);
+
+/* Fails with TL_TOO_LARGE if a view, converted, would be larger than the memory limit. */
+bool result_check_size(api_request *request, const tl_layout *layout, tl_dtype dtype);
+
+#endif

@@ -1,0 +1,210 @@
+#include "api/output.h"
+
+#include "api/encoder.h"
+#include "api/fields.h"
+#include "api/json/nested.h"
+#include "api/json/write.h"
+#include "api/named.h"
+#include "api/reply.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+enum {
+    INLINE_BYTES = 48 << 10, /* a reply this small is written out while the array is locked */
+    COPIED_BYTES = 4 << 20,  /* one this small is copied whole rather than made in pieces */
+};
+
+typedef enum format { FORMAT_JSON, FORMAT_NPY, FORMAT_RAW, FORMAT_COUNT } format;
+
+static const char format_names[] = "json, npy, raw";
+static const char *const media_types[FORMAT_COUNT] = {"application/json", "application/x-npy",
+                                                      "application/octet-stream"};
+
+static double quality_of(const char *range, size_t length)
+{
+    const char *q = memmem(range, length, "q=", strlen("q="));
+    return q ? strtod(q + strlen("q="), NULL) : 1;
+}
+
+/* The type that Accept likes best among ours, and the first of equals. */
+static format accepted_format(const char *accept)
+{
+    format best = FORMAT_JSON;
+    double best_quality = 0;
+    for (size_t length; accept && *(accept += strspn(accept, ", \t")); accept += length) {
+        length = strcspn(accept, ",");
+        size_t type_length = strcspn(accept, ",; \t");
+        for (format each = 0; each < FORMAT_COUNT; each++) {
+            if (type_length == strlen(media_types[each]) &&
+                strncasecmp(accept, media_types[each], type_length) == 0 &&
+                quality_of(accept, length) > best_quality) {
+                best = each;
+                best_quality = quality_of(accept, length);
+            }
+        }
+    }
+    return best;
+}
+
+static bool is_packed(tl_context *cx, const store_array *array, tl_dtype dtype)
+{
+    return array->dtype == dtype &&
+           tl_layout_is_contiguous(cx, &array->layout, TL_ROW_MAJOR) == TL_TRUE;
+}
+
+static const char *packed_elements(const store_array *array)
+{
+    if (store_layout_count(&array->layout) == 0)
+        return "";
+    return store_array_element(array, array->layout.offset.constant);
+}
+
+/*
+ * While a reply pins a buffer, a write to it must copy all of it. So a small part of an array is
+ * copied out first, if there is room.
+ */
+static bool commit_with_small_copy(api_request *request, store_array *array, tl_dtype dtype)
+{
+    bool is_small =
+        (size_t)store_layout_count(&array->layout) <= COPIED_BYTES / tl_dtype_size(dtype);
+    if (is_small && (!is_packed(request->cx, array, dtype) || store_array_is_minor_part(array)) &&
+        !store_txn_duplicate(&request->txn, array, dtype, TL_ROW_MAJOR))
+        tl_recover(request->cx);
+    return store_txn_commit(&request->txn);
+}
+
+static bool send_binary(api_request *request, store_array *array, tl_dtype dtype)
+{
+    if (!commit_with_small_copy(request, array, dtype))
+        return false;
+    size_t bytes = (size_t)store_layout_count(&array->layout) * tl_dtype_size(dtype);
+    if (!is_packed(request->cx, array, dtype)) {
+        request->encoder = encoder_new_packed(request, array, dtype);
+        request->reply.has_pieces = true;
+        request->reply.length = (int64_t)bytes;
+        return request->encoder != NULL;
+    }
+    if (bytes <= INLINE_BYTES) {
+        text_append(&request->out, packed_elements(array), bytes);
+    } else {
+        request->pinned = store_buffer_ref(array->buffer);
+        request->reply.tail = (api_bytes){packed_elements(array), bytes};
+    }
+    return true;
+}
+
+static bool check_json_length(api_request *request, size_t length)
+{
+    size_t limit = request->service->options.max_json, frame = request->out.length;
+    return (frame <= limit && length <= limit - frame) ||
+           tl_fail(request->cx, TL_TOO_LARGE,
+                   "as JSON the result is longer than the %zu bytes of --max-json; ask for "
+                   "format=npy or format=raw, or for a slice",
+                   limit);
+}
+
+static size_t times_leaves(const nested *printer, size_t bytes)
+{
+    size_t product;
+    return __builtin_mul_overflow(printer->leaves, bytes, &product) ? SIZE_MAX : product;
+}
+
+static bool print_inline(api_request *request, const store_array *array, nested *printer,
+                         size_t most)
+{
+    char *room = text_room(&request->out, most);
+    if (!room)
+        return text_require_whole(request->cx, &request->out);
+    size_t length =
+        (size_t)(nested_print(printer, packed_elements(array), printer->leaves, room) - room);
+    if (!check_json_length(request, length + strlen(request->closing)))
+        return false;
+    text_advance(&request->out, length);
+    return true;
+}
+
+/* A dry run is needed only when the bounds cannot tell, or when HEAD must give the length. */
+static bool print_in_pieces(api_request *request, const store_array *array, tl_dtype dtype,
+                            tl_sizes shape, size_t most)
+{
+    request->encoder = encoder_new_json(request, array, dtype, shape, request->closing);
+    request->reply.has_pieces = true;
+    request->reply.length = -1;
+    if (!request->encoder)
+        return false;
+    if (!request_is_method(request, "HEAD") && check_json_length(request, most))
+        return true;
+    tl_recover(request->cx);
+    if (!store_txn_require_patience(&request->txn))
+        return false;
+    store_txn_end(&request->txn);
+    size_t length = encoder_measure(request->encoder, request->service->options.max_json);
+    request->reply.length = (int64_t)length;
+    return check_json_length(request, length);
+}
+
+static bool send_json(api_request *request, const char *key, store_array *array, tl_dtype dtype,
+                      tl_sizes shape)
+{
+    nested printer;
+    nested_start(&printer, dtype, shape);
+    size_t most = times_leaves(&printer, nested_most_leaf_bytes(&printer));
+    write_raw(&request->out, key, "");
+    if (!check_json_length(request, times_leaves(&printer, nested_least_leaf_bytes(&printer))) ||
+        !commit_with_small_copy(request, array, dtype))
+        return false;
+    if (most <= INLINE_BYTES && is_packed(request->cx, array, dtype))
+        return print_inline(request, array, &printer, most);
+    return print_in_pieces(request, array, dtype, shape, most);
+}
+
+static bool start_npy(api_request *request, tl_dtype dtype, tl_sizes shape)
+{
+    char header[TL_NPY_WRITTEN_SIZE];
+    size_t size;
+    if (!tl_npy_write(request->cx, dtype, shape, header, &size))
+        return false;
+    reply_start(request, 200, media_types[FORMAT_NPY]);
+    text_append(&request->out, header, size);
+    return true;
+}
+
+static void start_raw(api_request *request, tl_dtype dtype, tl_sizes shape)
+{
+    char *end = request->header_text;
+    for (size_t axis = 0; axis < shape.count; axis++)
+        end = tl_literal_print(stpcpy(end, axis ? "," : ""), TL_INT64, &shape.items[axis].constant);
+    /* libmicrohttpd refuses an empty value, and HTTP ignores the space. */
+    stpcpy(end, shape.count ? "" : " ");
+    reply_start(request, 200, media_types[FORMAT_RAW]);
+    reply_header(request, "Tensor-Shape", request->header_text);
+    reply_header(request, "Tensor-Dtype", tl_dtype_name(dtype));
+}
+
+bool output_array(api_request *request, reading *view, tl_dtype dtype)
+{
+    int chosen = (int)accepted_format(request->head.accept);
+    tl_sizes shape = reading_shape(view);
+    if (!field_choice(request->cx, request->query, "format", format_names, &chosen) ||
+        !tl_dtype_require_convertible(request->cx, view->array.dtype, dtype) ||
+        !result_check_size(request, &view->array.layout, dtype))
+        return false;
+    if (chosen == FORMAT_JSON) {
+        text *out = reply_json(request, 200, '{');
+        write_word(out, "dtype", tl_dtype_name(dtype));
+        write_sizes(out, "shape", shape);
+        return send_json(request, "data", &view->array, dtype, shape);
+    }
+    if (chosen == FORMAT_RAW)
+        start_raw(request, dtype, shape);
+    else if (!start_npy(request, dtype, shape))
+        return false;
+    return send_binary(request, &view->array, dtype);
+}
+
+bool output_member(api_request *request, const char *key, store_array *array)
+{
+    reply_json(request, 200, '{');
+    return send_json(request, key, array, array->dtype, tl_layout_shape(&array->layout));
+}

@@ -1,0 +1,14 @@
+/* Replies that carry an array's elements. Both commit the transaction, to run its copies. */
+#ifndef API_OUTPUT_H
+#define API_OUTPUT_H
+
+#include "api/reading.h"
+#include "api/request.h"
+
+/* Sends what is being read, as `dtype`, in the format that the request asks for. */
+bool output_array(api_request *request, reading *view, tl_dtype dtype);
+
+/* Sends {"<key>": elements}. */
+bool output_member(api_request *request, const char *key, store_array *array);
+
+#endif

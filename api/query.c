@@ -1,0 +1,115 @@
+#include "api/query.h"
+
+#include "api/fields.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistr.h>
+
+static const char number_keys[] = "offset, limit";
+static const char list_keys[] = "shape, strides, transpose, reshape";
+
+bool percent_decode(tl_context *cx, char *encoded)
+{
+    char *out = strchrnul(encoded, '%');
+    for (const char *in = out; *in; out++) {
+        if (*in != '%') {
+            *out = *in++;
+            continue;
+        }
+        if (!isxdigit((unsigned char)in[1]) || !isxdigit((unsigned char)in[2]))
+            return tl_fail(cx, TL_BAD_REQUEST, "\"%.3s\" in the URL is no escape; %% is %%25", in);
+        *out = (char)strtol((char[]){in[1], in[2], '\0'}, NULL, 16);
+        if (!*out)
+            return tl_fail(cx, TL_BAD_REQUEST, "a URL cannot hold the control character %%00");
+        in += strlen("%XX");
+    }
+    *out = '\0';
+    return true;
+}
+
+static bool decode_component(tl_context *cx, char *component)
+{
+    for (char *plus = component; (plus = strchr(plus, '+'));)
+        *plus = ' ';
+    return percent_decode(cx, component) &&
+           (!u8_check((uint8_t *)component, strlen(component)) ||
+            tl_fail(cx, TL_BAD_REQUEST, "\"%.64s\" in the query is not UTF-8", component));
+}
+
+static char *trim(char *string)
+{
+    string += strspn(string, " ");
+    for (char *end = strchr(string, '\0'); end > string && end[-1] == ' ';)
+        *--end = '\0';
+    return string;
+}
+
+/* What is no number stays a string, for the field's reader to take or refuse. */
+static json_t *parse_number(tl_context *cx, char *spelling)
+{
+    spelling = trim(spelling);
+    const char *end = strchr(spelling, '\0');
+    int64_t integer;
+    double real;
+    json_t *number = NULL;
+    if (isalpha((unsigned char)spelling[*spelling == '-']))
+        return json_string(spelling);
+    if (tl_literal_parse(cx, spelling, end, TL_INT64, &integer) == end)
+        return json_integer(integer);
+    tl_recover(cx);
+    if (tl_literal_parse(cx, spelling, end, TL_FLOAT64, &real) == end)
+        number = json_real(real);
+    tl_recover(cx);
+    return number ? number : json_string(spelling);
+}
+
+/* Also takes a Python tuple or list as it prints: "(3,)" or "[2, 3]". */
+static json_t *parse_list(tl_context *cx, char *items)
+{
+    items = trim(items);
+    char *end = strchr(items, '\0');
+    if ((*items == '(' && end[-1] == ')') || (*items == '[' && end[-1] == ']')) {
+        end[-1] = '\0';
+        items++;
+    }
+    json_auto_t *list = json_array();
+    while (items && *trim(items))
+        if (json_array_append_new(list, parse_number(cx, strsep(&items, ","))) != 0)
+            return NULL;
+    return json_incref(list);
+}
+
+static json_t *parse_value(tl_context *cx, const char *key, char *value)
+{
+    if (word_is_among(key, list_keys))
+        return parse_list(cx, value);
+    return word_is_among(key, number_keys) ? parse_number(cx, value) : json_string(value);
+}
+
+static bool add_pair(tl_context *cx, char *pair, const char *known, json_t *object)
+{
+    char *value = strchrnul(pair, '=');
+    if (*value)
+        *value++ = '\0';
+    const char *key = pair;
+    if (!decode_component(cx, pair) || !decode_component(cx, value))
+        return false;
+    if (!word_is_among(key, known))
+        return tl_fail(cx, TL_BAD_REQUEST, "unknown query key \"%.64s\"; this call takes %s", key,
+                       *known ? known : "none");
+    if (json_object_get(object, key))
+        return tl_fail(cx, TL_BAD_REQUEST, "the query key \"%s\" is repeated", key);
+    return json_object_set_new(object, key, parse_value(cx, key, value)) == 0 ||
+           tl_fail(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+}
+
+bool query_parse(tl_context *cx, char *query, const char *known, json_t **object)
+{
+    *object = json_object();
+    for (char *pair; (pair = strsep(&query, "&"));)
+        if (*pair && !add_pair(cx, pair, known, *object))
+            return false;
+    return true;
+}

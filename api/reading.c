@@ -1,0 +1,32 @@
+#include "api/reading.h"
+
+bool reading_reshape(reading *self, tl_sizes shape)
+{
+    tl_context *cx = self->txn->cx;
+    if (!self->is_regrouped) {
+        if (tl_layout_reshape(cx, &self->array.layout, shape))
+            return true;
+        if (cx->status != TL_NOT_A_VIEW)
+            return false;
+        tl_recover(cx);
+        tl_layout_dense(cx, &self->regrouped, reading_shape(self), TL_ROW_MAJOR, tl_int(0));
+        self->is_regrouped = true;
+    }
+    return tl_layout_reshape(cx, &self->regrouped, shape);
+}
+
+bool reading_copy(reading *self, tl_dtype dtype, tl_order order)
+{
+    if (!self->is_regrouped)
+        return store_txn_duplicate(self->txn, &self->array, dtype, order);
+    if (!store_txn_duplicate(self->txn, &self->array, dtype, TL_ROW_MAJOR))
+        return false;
+    self->array.layout = self->regrouped;
+    self->is_regrouped = false;
+    return order == TL_ROW_MAJOR || store_txn_duplicate(self->txn, &self->array, dtype, order);
+}
+
+bool reading_settle(reading *self)
+{
+    return !self->is_regrouped || reading_copy(self, self->array.dtype, TL_ROW_MAJOR);
+}

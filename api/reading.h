@@ -1,0 +1,37 @@
+/* An array that is being read through view operations. */
+#ifndef API_READING_H
+#define API_READING_H
+
+#include "lib/store/txn.h"
+
+typedef struct reading {
+    store_txn *txn;
+    store_array array;
+    /*
+     * A reshape that is no view leaves the elements in the same row-major order, so it needs a
+     * copy only if another operation follows. Until then its result is kept here, dense.
+     */
+    bool is_regrouped;
+    tl_layout regrouped;
+} reading;
+
+static inline void reading_start(reading *self, store_txn *txn)
+{
+    self->txn = txn;
+    self->is_regrouped = false;
+}
+
+static inline tl_sizes reading_shape(const reading *self)
+{
+    return tl_layout_shape(self->is_regrouped ? &self->regrouped : &self->array.layout);
+}
+
+bool reading_reshape(reading *self, tl_sizes shape);
+
+/* Makes `array` a fresh, dense copy of what is being read. */
+bool reading_copy(reading *self, tl_dtype dtype, tl_order order);
+
+/* Makes `array` what is being read, by a copy only if it is regrouped. */
+bool reading_settle(reading *self);
+
+#endif

@@ -1,0 +1,91 @@
+#include "api/routes.h"
+
+#include "api/fields.h"
+#include "api/query.h"
+#include "api/reply.h"
+
+#include <stdio.h>
+
+#define UPLOAD_KEYS "dtype, from_dtype, shape, order, strides, offset"
+#define VIEW_KEYS "slice, transpose, reshape, format"
+
+static const route routes[] = {
+    {"POST", "/v1/layouts/resolve", handle_resolve, BODY_JSON, ""},
+    {"POST", "/v1/layouts/validate", handle_validate, BODY_JSON, ""},
+    {"GET", "/v1/arrays/*/data", handle_get_data, BODY_NONE, VIEW_KEYS ", dtype"},
+    {"PUT", "/v1/arrays/*/data", handle_put_data, BODY_VALUES, "slice, dtype, from_dtype"},
+    {"POST", "/v1/arrays/*/extract", handle_extract, BODY_JSON, "format"},
+    {"POST", "/v1/arrays/*/insert", handle_insert, BODY_JSON, ""},
+    {"POST", "/v1/arrays/*/reshape", handle_reshape, BODY_JSON, ""},
+    {"GET", "/v1/arrays/*/dim/*", handle_dim, BODY_NONE, ""},
+    {"GET", "/v1/arrays/*", handle_describe, BODY_NONE, ""},
+    {"PUT", "/v1/arrays/*", handle_create, BODY_ARRAY, UPLOAD_KEYS},
+    {"DELETE", "/v1/arrays/*", handle_delete, BODY_NONE, ""},
+    {"GET", "/v1/arrays", handle_list, BODY_NONE, "prefix, limit, after"},
+    {"POST", "/v1/convert", handle_convert, BODY_ARRAY_AS_SENT, UPLOAD_KEYS ", " VIEW_KEYS},
+    {"POST", "/v1/copy", handle_copy, BODY_JSON, ""},
+    {"GET", "/v1/status", handle_status, BODY_NONE, ""},
+    {"GET", "/healthz", handle_health, BODY_NONE, ""},
+};
+static const route *const routes_end = routes + sizeof routes / sizeof routes[0];
+
+static bool matches(const char *pattern, const char *path)
+{
+    for (; *pattern; pattern++) {
+        if (*pattern == '*')
+            path = strchrnul(path, '/');
+        else if (*pattern != *path++)
+            return false;
+    }
+    return !*path;
+}
+
+/* The path is split before it is decoded, so that %2F stays inside a name. */
+static bool take_segments(api_request *request, char *path)
+{
+    for (const char *pattern = request->route->path; path && *pattern; pattern++) {
+        if (*pattern != '*') {
+            path++;
+            continue;
+        }
+        char *segment = strsep(&path, "/");
+        pattern += path != NULL;
+        *(request->name ? &request->argument : &request->name) = segment;
+        if (!percent_decode(request->cx, segment))
+            return false;
+    }
+    return !request->name || name_check(request->cx, request->name);
+}
+
+static bool refuse_unrouted(api_request *request, const char *path)
+{
+    char *allowed = request->header_text, *end = allowed;
+    for (const route *each = routes; each < routes_end; each++) {
+        if (!matches(each->path, path))
+            continue;
+        end = stpcpy(stpcpy(end, end == allowed ? "" : ", "), each->method);
+        end = stpcpy(end, strcmp(each->method, "GET") == 0 ? ", HEAD" : "");
+    }
+    if (end == allowed)
+        return tl_fail(request->cx, TL_NOT_FOUND, "there is no call at \"%.600s\"%s", path,
+                       strstr(path, "/v1/arrays/") == path ? "; a / in a name is %2F" : "");
+    char detail[TL_MESSAGE_SIZE];
+    snprintf(detail, sizeof detail, "this path takes %s, not %.16s", allowed, request->head.method);
+    reply_refusal(request, 405, "method_not_allowed", detail);
+    reply_header(request, "Allow", allowed);
+    return false;
+}
+
+bool routes_find(api_request *request)
+{
+    char *query = request->target, *path = strsep(&query, "?");
+    const char *method = request_is_get(request) ? "GET" : request->head.method;
+    for (const route *each = routes; each < routes_end; each++) {
+        if (matches(each->path, path) && strcmp(each->method, method) == 0) {
+            request->route = each;
+            return take_segments(request, path) &&
+                   (!query || query_parse(request->cx, query, each->query_keys, &request->query));
+        }
+    }
+    return refuse_unrouted(request, path);
+}

@@ -1,0 +1,39 @@
+/* The table of calls. */
+#ifndef API_ROUTES_H
+#define API_ROUTES_H
+
+#include "api/request.h"
+
+typedef enum body_kind {
+    BODY_NONE,
+    BODY_JSON,
+    BODY_ARRAY,         /* JSON, .npy or raw, converted as it arrives */
+    BODY_ARRAY_AS_SENT, /* the same, left in its own type */
+    BODY_VALUES,        /* the values of a region of the named array */
+} body_kind;
+
+/*
+ * A handler returns false with the cause in the context, or leaves its reply in request->out.
+ * It may be run twice (see api_answer), so only its commit may have any effect.
+ */
+typedef bool handler(api_request *request);
+
+typedef struct route {
+    const char *method;
+    const char *path; /* each * stands for one segment: an array's name, then an argument */
+    handler *handle;
+    body_kind body;
+    const char *query_keys;
+} route;
+
+/* Sets the request's route, name and query. On failure there is an error or a reply. */
+bool routes_find(api_request *request);
+
+handler handle_health, handle_status;
+handler handle_validate, handle_resolve;
+handler handle_create, handle_describe, handle_delete, handle_list, handle_dim, handle_reshape;
+handler handle_get_data, handle_extract, handle_convert;
+handler handle_put_data, handle_insert;
+handler handle_copy;
+
+#endif

@@ -1,0 +1,34 @@
+/* The calls about the service itself. */
+#include "api/json/write.h"
+#include "api/reply.h"
+#include "api/routes.h"
+
+bool handle_health(api_request *request)
+{
+    write_word(reply_json(request, 200, '{'), "status", "ok");
+    return true;
+}
+
+static void write_backends(text *out, const api *service)
+{
+    write_open(out, "backends", '[');
+    write_open(out, NULL, '{');
+    write_word(out, "name", "cpu");
+    write_word(out, "device", "cpu");
+    write_word(out, "isa", tl_engine_isa(service->engine));
+    write_integer(out, "threads", service->options.threads);
+    write_close(out, '}');
+    write_close(out, ']');
+}
+
+bool handle_status(api_request *request)
+{
+    api *service = request->service;
+    text *out = reply_json(request, 200, '{');
+    write_word(out, "version", PACKAGE_VERSION);
+    write_integer(out, "arrays", (int64_t)store_count(service->store));
+    write_integer(out, "memory_used", (int64_t)store_memory_used(service->memory));
+    write_integer(out, "memory_limit", (int64_t)store_memory_limit(service->memory));
+    write_backends(out, service);
+    return true;
+}

@@ -1,0 +1,35 @@
+/* A growing byte string. A failure to grow sticks, so a run of appends needs one check. */
+#ifndef API_TEXT_H
+#define API_TEXT_H
+
+#include "lib/store/memory.h"
+
+#include <string.h>
+
+/* Start from {.memory = budget}. Once it has any bytes, a NUL follows them. */
+typedef struct text {
+    char *bytes;
+    size_t length, capacity;
+    store_memory *memory;
+    bool failed;
+} text;
+
+void text_free(text *self);
+
+/* Makes room for `extra` more bytes and returns where they go, or NULL. */
+char *text_room(text *self, size_t extra);
+
+/* Counts in bytes that were written to the room. */
+void text_advance(text *self, size_t length);
+
+void text_append(text *self, const void *bytes, size_t length);
+
+static inline void text_put(text *self, const char *string)
+{
+    text_append(self, string, strlen(string));
+}
+
+/* Fails with TL_OUT_OF_MEMORY if anything was lost. */
+bool text_require_whole(tl_context *cx, const text *self);
+
+#endif
