@@ -1,0 +1,79 @@
+#include "daemon/call.h"
+
+#include "lib/store/scope.h"
+
+#include <stdlib.h>
+
+static void destroy(call *self)
+{
+    api_close(self->request);
+    free(self);
+}
+
+/* Returns whether the call was closed in the meantime. */
+static bool end_job(call *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    self->work = NULL;
+    if (self->is_suspended)
+        MHD_resume_connection(self->connection);
+    self->is_suspended = false;
+    return self->is_closed;
+}
+
+static void run_job(job *task)
+{
+    call *self = (call *)task;
+    self->work(self);
+    if (end_job(self))
+        destroy(self);
+}
+
+call *call_new(api *service, workers *pool, struct MHD_Connection *connection, const char *target)
+{
+    call *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (call){.job.run = run_job,
+                   .workers = pool,
+                   .connection = connection,
+                   .request = api_open(service, target),
+                   .mutex = PTHREAD_MUTEX_INITIALIZER};
+    if (self->request)
+        return self;
+    free(self);
+    return NULL;
+}
+
+/* Returns whether a job is left to free the call. */
+static bool mark_closed(call *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    self->is_closed = true;
+    return self->work != NULL;
+}
+
+void call_close(call *self)
+{
+    if (!mark_closed(self))
+        destroy(self);
+}
+
+bool call_start(call *self, call_work *work)
+{
+    self->work = work;
+    if (workers_submit(self->workers, &self->job))
+        return true;
+    self->work = NULL;
+    return false;
+}
+
+bool call_is_idle_else_suspend(call *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    if (!self->work)
+        return true;
+    MHD_suspend_connection(self->connection);
+    self->is_suspended = true;
+    return false;
+}

@@ -1,0 +1,123 @@
+#include "daemon/response.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+
+enum { BLOCK_SIZE = 256 << 10, EARLY_HEAD_SIZE = 1024 };
+
+static void make_piece(call *self)
+{
+    self->next = api_next_piece(self->request);
+}
+
+/* A worker makes each piece while the one before it is being sent. */
+static ssize_t read_pieces(void *closure, uint64_t position, char *block, size_t capacity)
+{
+    (void)position;
+    call *self = closure;
+    if (!self->is_streaming && !call_start(self, make_piece))
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    self->is_streaming = true;
+    if (self->sending.length == 0) {
+        if (!call_is_idle_else_suspend(self))
+            return 0;
+        self->sending = self->next;
+        if (self->sending.length == 0)
+            return MHD_CONTENT_READER_END_OF_STREAM;
+        if (!call_start(self, make_piece))
+            return MHD_CONTENT_READER_END_WITH_ERROR;
+    }
+    size_t length = self->sending.length < capacity ? self->sending.length : capacity;
+    memcpy(block, self->sending.data, length);
+    self->sending = (api_bytes){self->sending.data + length, self->sending.length - length};
+    return (ssize_t)length;
+}
+
+static struct MHD_Response *create(call *self, const api_reply *reply)
+{
+    if (reply->has_pieces) {
+        self->sending = reply->head;
+        uint64_t length = reply->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)reply->length;
+        return MHD_create_response_from_callback(length, BLOCK_SIZE, read_pieces, self, NULL);
+    }
+    if (reply->tail.length == 0)
+        return MHD_create_response_from_buffer(reply->head.length, (void *)reply->head.data,
+                                               MHD_RESPMEM_PERSISTENT);
+    const struct MHD_IoVec parts[] = {{reply->head.data, reply->head.length},
+                                      {reply->tail.data, reply->tail.length}};
+    return MHD_create_response_from_iovec(parts, 2, NULL, NULL);
+}
+
+static bool add(struct MHD_Response *response, const char *name, const char *value)
+{
+    return MHD_add_response_header(response, name, value) == MHD_YES;
+}
+
+static bool add_cors(struct MHD_Response *response, const char *origin)
+{
+    return add(response, "Access-Control-Allow-Origin", origin) &&
+           add(response, "Vary", "Origin") &&
+           add(response, "Access-Control-Expose-Headers",
+               "ETag, Tensor-Shape, Tensor-Dtype, Retry-After");
+}
+
+static enum MHD_Result queue(call *self, int status, struct MHD_Response *response, bool is_whole)
+{
+    is_whole = is_whole && (!self->allowed_origin || add_cors(response, self->allowed_origin));
+    enum MHD_Result result =
+        is_whole ? MHD_queue_response(self->connection, (unsigned)status, response) : MHD_NO;
+    if (response)
+        MHD_destroy_response(response);
+    return result;
+}
+
+enum MHD_Result response_queue(call *self)
+{
+    const api_reply *reply = api_get_reply(self->request);
+    struct MHD_Response *response = create(self, reply);
+    bool is_whole = response != NULL;
+    for (size_t i = 0; is_whole && i < reply->header_count; i++)
+        is_whole = add(response, reply->headers[i].name, reply->headers[i].value);
+    return queue(self, reply->status, response, is_whole);
+}
+
+enum MHD_Result response_queue_preflight(call *self)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT);
+    bool is_whole = response &&
+                    add(response, "Access-Control-Allow-Methods", "GET, HEAD, PUT, POST, DELETE") &&
+                    add(response, "Access-Control-Allow-Headers",
+                        "Accept, Authorization, Content-Type, If-Match, If-None-Match") &&
+                    add(response, "Access-Control-Max-Age", "600");
+    return queue(self, MHD_HTTP_NO_CONTENT, response, is_whole);
+}
+
+static void print_early_head(FILE *out, const call *self, const api_reply *reply)
+{
+    fprintf(out, "HTTP/1.1 %d %s\r\nConnection: close\r\nContent-Length: %zu\r\n", reply->status,
+            MHD_get_reason_phrase_for((unsigned)reply->status), reply->head.length);
+    for (size_t i = 0; i < reply->header_count; i++)
+        fprintf(out, "%s: %s\r\n", reply->headers[i].name, reply->headers[i].value);
+    if (self->allowed_origin)
+        fprintf(out, "Access-Control-Allow-Origin: %s\r\n", self->allowed_origin);
+    fputs("\r\n", out);
+}
+
+void response_send_early(call *self)
+{
+    const api_reply *reply = api_get_reply(self->request);
+    int socket =
+        MHD_get_connection_info(self->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    char head[EARLY_HEAD_SIZE] = "";
+    FILE *out = fmemopen(head, sizeof head, "w");
+    if (out) {
+        print_early_head(out, self, reply);
+        fclose(out);
+        struct iovec parts[] = {{head, strnlen(head, sizeof head)},
+                                {(void *)reply->head.data, reply->head.length}};
+        sendmsg(socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+    }
+    shutdown(socket, SHUT_WR);
+}
