@@ -1,0 +1,22 @@
+TESTS += tests/interop/run.sh
+EXTRA_DIST += \
+	tests/interop/bodies.py \
+	tests/interop/cases.json \
+	tests/interop/chance.py \
+	tests/interop/conftest.py \
+	tests/interop/elements.py \
+	tests/interop/model.py \
+	tests/interop/pytest.ini \
+	tests/interop/requirements.txt \
+	tests/interop/ruff.toml \
+	tests/interop/run.sh \
+	tests/interop/service.py \
+	tests/interop/test_cases.py \
+	tests/interop/test_chains.py \
+	tests/interop/test_docs.py \
+	tests/interop/test_json.py \
+	tests/interop/test_kernels.py \
+	tests/interop/test_layouts.py \
+	tests/interop/test_npy.py \
+	tests/interop/test_safetensors.py \
+	tests/interop/views.py
