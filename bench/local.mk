@@ -1,5 +1,7 @@
 # make bench [ROWS='copy transfer ...'] [SEED=N]. The row "copy" times the library alone.
 
+include bench/copy.mk
+
 bench_rows = $(or $(ROWS),copy transfer small stored-copy json memory)
 service_rows = $(filter-out copy,$(bench_rows))
 

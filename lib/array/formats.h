@@ -36,4 +36,10 @@ ELEMENT_FUNCTION int element_parts(tl_dtype dtype)
     return dtype == TL_COMPLEX64 || dtype == TL_COMPLEX128 ? 2 : 1;
 }
 
+/* tl_dtype_size without the call. */
+ELEMENT_FUNCTION int64_t element_size_of(tl_dtype dtype)
+{
+    return (int64_t)element_parts(dtype) * (element_format_of(dtype).bits >> 3);
+}
+
 #endif

@@ -1,116 +1,131 @@
+/* The public ways to copy. Each makes normal problems, and has the engine solve them. */
 #include "lib/array/formats.h"
+#include "lib/copy/cpu/plan.h"
+#include "lib/copy/engine.h"
+#include "lib/copy/pool.h"
 #include "lib/copy/stretch.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-struct tl_engine {
-    const char *isa;
+enum {
+    TASKS_PER_THREAD = 8, /* so that a thread that starts late or runs slowly holds nobody up */
+    PIECE_SIZE = 256 << 10,
+    PIECE_RUN = 4 * LINE_SIZE,
 };
 
-struct tl_plan {
-    struct copy_problem problem;
+/* Where a copy is made. A side's size is that of the whole job, of which this may be a piece. */
+struct setting {
+    const tl_engine *engine;
     char *to;
     const char *from;
+    int64_t to_size, from_size;
 };
 
-tl_engine *tl_engine_new(tl_context *cx, int threads, const char *isa)
+/* Planning is cheap and cannot fail, so only its input is kept. */
+struct tl_plan {
+    struct setting setting;
+    struct copy_problem problem;
+};
+
+struct shared_copy {
+    const struct setting *setting;
+    const struct plan *plan;
+};
+
+/* A broadcast can have more bytes than int64 counts. */
+static int64_t size_of(int64_t count, tl_dtype type)
 {
-    if (threads < 1) {
-        tl_set_error(cx, TL_BAD_VALUE, "threads is %d; it must be at least 1", threads);
-        return NULL;
-    }
-    if (isa && strcmp(isa, "portable") != 0) {
-        tl_set_error(cx, TL_UNSUPPORTED, "there are no \"%.64s\" kernels for this processor", isa);
-        return NULL;
-    }
-    tl_engine *engine = malloc(sizeof *engine);
-    if (engine)
-        engine->isa = "portable";
-    else
-        tl_set_error(cx, TL_OUT_OF_MEMORY, "no memory for a copy engine");
-    return engine;
+    return MIN(count, INT64_MAX / TL_MAX_ELEMENT_SIZE) * element_size_of(type);
 }
 
-void tl_engine_free(tl_engine *engine)
+static void make_plan(struct plan *plan, const struct setting *setting,
+                      const struct copy_problem *problem)
 {
-    free(engine);
+    plan->kernels = setting->engine->kernels;
+    plan->prefetches = setting->from_size > setting->engine->prefetch_above;
+    plan->streams = setting->to_size > setting->engine->stream_above;
+    plan_init(plan, problem);
 }
 
-const char *tl_engine_isa(const tl_engine *engine)
+static void run_share(const void *argument, int64_t index, int64_t count)
 {
-    return engine ? engine->isa : "portable";
+    const struct shared_copy *copy = argument;
+    int64_t panels = plan_panel_count(copy->plan);
+    plan_run(copy->plan, copy->setting->to, copy->setting->from, panels * index / count,
+             panels * (index + 1) / count);
 }
 
-static void convert_element(char *to, tl_dtype to_type, const char *from, tl_dtype from_type)
+static int64_t count_shares(const tl_engine *engine, const struct copy_problem *problem)
 {
-    struct element_format target = element_format_of(to_type),
-                          source = element_format_of(from_type);
-    size_t to_size = (size_t)target.bits / 8, from_size = (size_t)source.bits / 8;
-    for (int part = 0; part < element_parts(to_type); part++) {
-        uint64_t bits = 0;
-        if (part < element_parts(from_type))
-            memcpy(&bits, from + (size_t)part * from_size, from_size);
-        bits = element_convert(bits, source, target);
-        memcpy(to + (size_t)part * to_size, &bits, to_size);
-    }
+    int64_t size =
+        MAX(size_of(problem->count, problem->to_type), size_of(problem->count, problem->from_type));
+    if (!engine->pool || size <= engine->share_above)
+        return 1;
+    return MIN(4 * (size / engine->share_above), (int64_t)engine->threads * TASKS_PER_THREAD);
 }
 
-static void walk(const struct copy_problem *problem, int depth, char *to, const char *from)
+static bool is_one_run(const struct copy_problem *problem)
 {
-    struct copy_axis axis = problem->axes[depth];
-    int64_t to_size = (int64_t)tl_dtype_size(problem->to_type);
-    int64_t from_size = (int64_t)tl_dtype_size(problem->from_type);
-    if (depth == 0 && problem->to_type == problem->from_type && axis.to == 1 && axis.from == 1) {
-        memcpy(to, from, (size_t)(axis.size * to_size));
+    return problem->rank == 1 && problem->axes[0].to == 1 && problem->axes[0].from == 1 &&
+           problem->to_type == problem->from_type;
+}
+
+static void solve(const struct setting *setting, const struct copy_problem *problem)
+{
+    if (problem->count == 0)
+        return;
+    int64_t shares = count_shares(setting->engine, problem);
+    if (shares == 1 && is_one_run(problem) && setting->to_size <= setting->engine->stream_above) {
+        int64_t size = element_size_of(problem->to_type);
+        memcpy(setting->to + problem->to_offset * size, setting->from + problem->from_offset * size,
+               (size_t)(problem->count * size));
         return;
     }
-    for (int64_t i = 0; i < axis.size; i++) {
-        char *target = to + i * axis.to * to_size;
-        const char *source = from + i * axis.from * from_size;
-        if (depth > 0)
-            walk(problem, depth - 1, target, source);
-        else
-            convert_element(target, problem->to_type, source, problem->from_type);
-    }
+    struct plan plan;
+    make_plan(&plan, setting, problem);
+    shares = MIN(shares, plan_panel_count(&plan));
+    if (shares > 1)
+        pool_run(setting->engine->pool, run_share, &(struct shared_copy){setting, &plan}, shares);
+    else
+        plan_run(&plan, setting->to, setting->from, 0, plan_panel_count(&plan));
 }
 
-static void run(const struct copy_problem *problem, char *to, const char *from)
+static bool prepare(tl_context *cx, tl_plan *plan, const tl_engine *engine, const tl_view *to,
+                    const tl_view *from)
 {
-    if (problem->count > 0)
-        walk(problem, problem->rank - 1,
-             to + problem->to_offset * (int64_t)tl_dtype_size(problem->to_type),
-             from + problem->from_offset * (int64_t)tl_dtype_size(problem->from_type));
+    if (!copy_problem_init(cx, &plan->problem, to, from))
+        return false;
+    int64_t count = plan->problem.count;
+    plan->setting = (struct setting){engine_or_default(engine), to->data, from->data,
+                                     size_of(count, to->dtype), size_of(count, from->dtype)};
+    return true;
 }
 
 bool tl_copy(tl_context *cx, tl_engine *engine, const tl_view *to, const tl_view *from)
 {
-    (void)engine;
-    struct copy_problem problem;
-    if (!copy_problem_init(cx, &problem, to, from))
+    tl_plan plan;
+    if (!prepare(cx, &plan, engine, to, from))
         return false;
-    run(&problem, to->data, from->data);
+    tl_plan_run(&plan);
     return true;
 }
 
 tl_plan *tl_plan_new(tl_context *cx, tl_engine *engine, const tl_view *to, const tl_view *from)
 {
-    (void)engine;
-    tl_plan plan = {.to = to->data, .from = from->data};
-    if (!copy_problem_init(cx, &plan.problem, to, from))
-        return NULL;
-    tl_plan *kept = malloc(sizeof plan);
-    if (kept)
-        *kept = plan;
-    else
+    tl_plan *plan = malloc(sizeof *plan);
+    if (!plan)
         tl_set_error(cx, TL_OUT_OF_MEMORY, "no memory for a copy plan");
-    return kept;
+    else if (prepare(cx, plan, engine, to, from))
+        return plan;
+    free(plan);
+    return NULL;
 }
 
 void tl_plan_run(const tl_plan *plan)
 {
-    run(&plan->problem, plan->to, plan->from);
+    solve(&plan->setting, &plan->problem);
 }
 
 void tl_plan_free(tl_plan *plan)
@@ -120,31 +135,47 @@ void tl_plan_free(tl_plan *plan)
 
 const char *tl_plan_kernel(const tl_plan *plan)
 {
-    (void)plan;
-    return "strided";
+    static const char *const names[METHOD_COUNT] = {
+        [METHOD_RUNS] = "runs",           [METHOD_REPEAT] = "repeat", [METHOD_SHUFFLE] = "shuffle",
+        [METHOD_TRANSPOSE] = "transpose", [METHOD_GATHER] = "gather",
+    };
+    if (plan->problem.count == 0)
+        return names[METHOD_RUNS];
+    struct plan details;
+    make_plan(&details, &plan->setting, &plan->problem);
+    return names[details.method];
 }
 
+static void solve_stretch(const struct setting *setting, struct copy_stretch *stretch)
+{
+    struct copy_problem box;
+    while (copy_stretch_next(stretch, &box))
+        solve(setting, &box);
+}
+
+/* A piece is about to be read, or has just been written, so it is taken to be in the cache. */
 void tl_pack(tl_engine *engine, const tl_piece *to, const tl_view *from)
 {
-    (void)engine;
     struct copy_stretch stretch;
-    struct copy_problem box;
     copy_stretch_init(&stretch, from, to, COPY_PACK);
-    while (copy_stretch_next(&stretch, &box))
-        run(&box, to->data, from->data);
+    struct setting setting = {engine_or_default(engine), to->data, from->data,
+                              size_of(to->count, to->dtype) / 2,
+                              size_of(stretch.whole.count, from->dtype)};
+    solve_stretch(&setting, &stretch);
 }
 
 void tl_unpack(tl_engine *engine, const tl_view *to, const tl_piece *from)
 {
-    (void)engine;
     struct copy_stretch stretch;
-    struct copy_problem box;
     copy_stretch_init(&stretch, to, from, COPY_UNPACK);
-    while (copy_stretch_next(&stretch, &box))
-        run(&box, to->data, from->data);
+    struct setting setting = {engine_or_default(engine), to->data, from->data,
+                              size_of(stretch.whole.count, to->dtype),
+                              size_of(from->count, from->dtype)};
+    solve_stretch(&setting, &stretch);
 }
 
 int64_t tl_piece_length(const tl_view *view, int64_t most)
 {
-    return MAX(1, MIN(most, (256 << 10) / (int64_t)tl_dtype_size(view->dtype)));
+    int64_t size = element_size_of(view->dtype);
+    return copy_stretch_length(view, PIECE_RUN / size, PIECE_SIZE / size, MAX(most, 1));
 }

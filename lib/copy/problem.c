@@ -56,14 +56,6 @@ bool copy_problem_init(tl_context *cx, struct copy_problem *problem, const tl_vi
     return true;
 }
 
-/* The same elements, visited from the other end. */
-static struct copy_axis turn_round(struct copy_problem *problem, struct copy_axis axis)
-{
-    problem->to_offset += (axis.size - 1) * axis.to;
-    problem->from_offset += (axis.size - 1) * axis.from;
-    return (struct copy_axis){axis.size, -axis.to, -axis.from};
-}
-
 static void insert_sorted(struct copy_problem *problem, struct copy_axis axis)
 {
     int place = problem->rank++;
@@ -86,8 +78,11 @@ void copy_problem_normalize(struct copy_problem *problem)
     }
     for (int i = 0; i < rank; i++) {
         struct copy_axis axis = problem->axes[i];
-        if (axis.size > 1)
-            insert_sorted(problem, axis.to < 0 ? turn_round(problem, axis) : axis);
+        if (axis.size == 1)
+            continue;
+        if (axis.to < 0)
+            axis = copy_axis_turn_round(axis, &problem->to_offset, &problem->from_offset);
+        insert_sorted(problem, axis);
     }
     copy_problem_merge(problem);
 }

@@ -9,6 +9,15 @@ struct copy_axis {
     int64_t to, from; /* strides, in elements */
 };
 
+/* The same elements, visited from the other end, to which the offsets are moved. */
+static inline struct copy_axis copy_axis_turn_round(struct copy_axis axis, int64_t *to_offset,
+                                                    int64_t *from_offset)
+{
+    *to_offset += (axis.size - 1) * axis.to;
+    *from_offset += (axis.size - 1) * axis.from;
+    return (struct copy_axis){axis.size, -axis.to, -axis.from};
+}
+
 /*
  * In normal form, axes[0] is the innermost axis of the destination, whose strides are positive
  * and ascending. Source strides may be negative or 0. No two neighbours could be merged, and

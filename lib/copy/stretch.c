@@ -1,8 +1,9 @@
 #include "lib/copy/stretch.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
-void copy_problem_of_packing(struct copy_problem *problem, const tl_view *view, tl_dtype packed)
+static void describe_packing(struct copy_problem *problem, const tl_view *view, tl_dtype packed)
 {
     problem->to_type = packed;
     problem->from_type = view->dtype;
@@ -25,7 +26,7 @@ void copy_problem_of_packing(struct copy_problem *problem, const tl_view *view, 
 void copy_stretch_init(struct copy_stretch *stretch, const tl_view *view, const tl_piece *piece,
                        enum copy_direction direction)
 {
-    copy_problem_of_packing(&stretch->whole, view, piece->dtype);
+    describe_packing(&stretch->whole, view, piece->dtype);
     stretch->direction = direction;
     stretch->first = stretch->next = piece->first;
     stretch->end = piece->first + piece->count;
@@ -78,4 +79,32 @@ bool copy_stretch_next(struct copy_stretch *stretch, struct copy_problem *box)
         exchange_sides(box);
     copy_problem_normalize(box);
     return true;
+}
+
+/* The shortest stretch that has `run` addresses' worth of each axis with a shorter stride. */
+static int64_t length_for_run(const struct copy_problem *whole, int64_t run)
+{
+    int64_t length = 1;
+    for (const struct copy_axis *axis = whole->axes; axis < whole->axes + whole->rank; axis++) {
+        int64_t stride = llabs(axis->from);
+        if (stride > 0 && stride < run)
+            length = MAX(length, MIN(axis->size, howmany(run, stride)) * axis->to);
+    }
+    return length;
+}
+
+int64_t copy_stretch_length(const tl_view *view, int64_t run, int64_t usual, int64_t most)
+{
+    struct copy_problem whole;
+    describe_packing(&whole, view, view->dtype);
+    int64_t needed = length_for_run(&whole, run);
+    while (needed > most && run > 1)
+        needed = length_for_run(&whole, run /= 2);
+    int64_t length = MIN(MAX(needed, usual), most);
+    length -= length % needed;
+
+    int axis = whole.rank - 1;
+    while (whole.axes[axis].to > length)
+        axis--;
+    return length - length % whole.axes[axis].to;
 }

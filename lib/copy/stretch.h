@@ -12,13 +12,16 @@ struct copy_stretch {
     int64_t first, next, end;
 };
 
-/* The problem of packing all of a view, with merged axes that keep their order. */
-void copy_problem_of_packing(struct copy_problem *problem, const tl_view *view, tl_dtype packed);
-
 void copy_stretch_init(struct copy_stretch *stretch, const tl_view *view, const tl_piece *piece,
                        enum copy_direction direction);
 
 /* Gives the next box in normal form, or false. There are at most two for each axis. */
 bool copy_stretch_next(struct copy_stretch *stretch, struct copy_problem *box);
+
+/*
+ * A length for stretches, from `usual` up to `most`, at which each takes runs of `run` elements
+ * that lie together in memory, and consists of few boxes.
+ */
+int64_t copy_stretch_length(const tl_view *view, int64_t run, int64_t usual, int64_t most);
 
 #endif

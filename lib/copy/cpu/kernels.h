@@ -1,0 +1,86 @@
+/*
+ * What an instruction set provides. Kernels work on strips that fit the first-level cache, check
+ * nothing, and write exactly the bytes that they are asked to. Offsets here count bytes.
+ */
+#ifndef LIB_COPY_CPU_KERNELS_H
+#define LIB_COPY_CPU_KERNELS_H
+
+#include <stdalign.h>
+#include <tensorlayout/dtype.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+enum { LINE_SIZE = 64 };
+
+/*
+ * A matrix of cells, where a cell is one or a few elements that move together. The cells of a row
+ * are neighbours in the destination.
+ */
+struct strip {
+    char *to;
+    const char *from;
+    int64_t cell_size;
+    int64_t rows, columns;
+    const int64_t *row_to, *row_from;
+    const int64_t *column_from; /* for METHOD_TRANSPOSE and METHOD_GATHER */
+    int64_t row_run;            /* each group of this many rows is evenly spaced in the source */
+    const struct shuffle *shuffle;
+};
+
+enum method {
+    METHOD_RUNS,      /* a row is contiguous in the source too */
+    METHOD_REPEAT,    /* a row is one cell many times */
+    METHOD_SHUFFLE,   /* a row follows a short pattern */
+    METHOD_TRANSPOSE, /* a column is contiguous in the source, and cells are 1 to 16 bytes */
+    METHOD_GATHER,    /* anything, a cell at a time */
+    METHOD_COUNT,
+};
+
+/* Bytes that wait for the rest of their cache line. None wait when `end` is NULL. */
+struct partial_lines {
+    struct line {
+        alignas(LINE_SIZE) char bytes[LINE_SIZE];
+    } * lines;
+    struct line_part {
+        char *begin, *end;
+    } * parts;
+};
+
+struct prefetcher;
+
+struct kernels {
+    const char *name;
+    int vector_size;
+    int window_size; /* the bytes that one step of a shuffle chooses from; 0 if there is none */
+
+    void (*move[METHOD_COUNT])(const struct strip *strip);
+
+    /* Between different types, both packed. */
+    void (*convert)(void *to, tl_dtype to_type, const void *from, tl_dtype from_type,
+                    int64_t count);
+
+    /*
+     * These two write a strip's rows from `from`, where they lie packed. `stream` writes whole
+     * lines past the cache, and may read a line to either side of `from`. It keeps a partial line
+     * for each row, or a single one if the rows follow one another.
+     */
+    void (*scatter)(const struct strip *strip, int64_t column_step);
+    void (*stream)(const struct strip *strip, struct partial_lines partial, bool rows_follow,
+                   struct prefetcher *prefetcher);
+
+    /* Writes what waits, and makes everything streamed visible to other threads. */
+    void (*end_stream)(struct partial_lines partial, int64_t count);
+};
+
+extern const struct kernels portable_kernels, avx2_kernels, avx512_kernels, neon_kernels;
+
+/* How many rows from `row` on lie end to end in the destination. */
+ALWAYS_INLINE int64_t strip_adjacent_rows(const struct strip *strip, int64_t row)
+{
+    int64_t end = row + 1, row_size = strip->columns * strip->cell_size;
+    while (end < strip->rows && strip->row_to[end] == strip->row_to[end - 1] + row_size)
+        end++;
+    return end - row;
+}
+
+#endif

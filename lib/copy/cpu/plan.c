@@ -1,0 +1,236 @@
+/* Chooses a method, and deals the axes out to the cell, the columns, the rows and the rest. */
+#include "lib/copy/cpu/plan.h"
+
+#include "lib/array/formats.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MOST_CELL = 256,      /* a longer run that both sides share is a row */
+    LONG_ROW = 4096,      /* a row that is read at full speed wherever it lies */
+    ENOUGH_WORK = 16384,  /* bytes in a matrix that make the step to the next one negligible */
+    FAST_ENOUGH = 3,      /* cycles for each vector: a shuffle would gain nothing */
+    LEAST_SHUFFLED = 256, /* elements that repay compiling a shuffle */
+};
+
+/* The problem's axes with their strides in bytes, and which of them have been dealt out. */
+struct deck {
+    int rank;
+    uint64_t dealt;
+    struct copy_axis axes[TL_MAX_RANK];
+};
+
+static bool is_free(const struct deck *deck, int axis)
+{
+    return axis >= 0 && axis < deck->rank && !(deck->dealt >> axis & 1);
+}
+
+static void deal(struct deck *deck, int axis, struct axis_group *group)
+{
+    deck->dealt |= UINT64_C(1) << axis;
+    group->axes[group->rank++] = deck->axes[axis];
+    group->count *= deck->axes[axis].size;
+}
+
+/* The free axis with the shortest source stride that is at least `least`, or -1. */
+static int nearest_in_source(const struct deck *deck, int64_t least)
+{
+    int nearest = -1;
+    for (int i = 0; i < deck->rank; i++) {
+        int64_t stride = llabs(deck->axes[i].from);
+        if (is_free(deck, i) && stride >= least &&
+            (nearest < 0 || stride < llabs(deck->axes[nearest].from)))
+            nearest = i;
+    }
+    return nearest;
+}
+
+/* Starts afresh with a cell of the first `cell_rank` axes, and the next axis as the columns. */
+static void deal_cell(struct plan *plan, struct deck *deck, int cell_rank)
+{
+    plan->cell_elements = 1;
+    for (int i = 0; i < cell_rank; i++)
+        plan->cell_elements *= deck->axes[i].size;
+    plan->to_cell = plan->cell_elements * element_size_of(plan->to_type);
+    plan->from_cell = plan->cell_elements * element_size_of(plan->from_type);
+    plan->columns.rank = plan->rows.rank = plan->outer.rank = 0;
+    plan->columns.count = plan->rows.count = plan->outer.count = plan->row_run = 1;
+    deck->dealt = (UINT64_C(1) << cell_rank) - 1;
+    deal(deck, cell_rank, &plan->columns);
+    plan->scatters = plan->columns.axes[0].to != plan->to_cell;
+}
+
+static int64_t wider_cell(const struct plan *plan)
+{
+    return MAX(plan->to_cell, plan->from_cell);
+}
+
+/* Whether an axis carries a row on in the destination. */
+static bool continues_columns(const struct plan *plan, struct copy_axis axis)
+{
+    return axis.to == plan->columns.count * plan->columns.axes[0].to;
+}
+
+static bool extend_columns(struct plan *plan, struct deck *deck, int cell_rank)
+{
+    int axis = cell_rank + plan->columns.rank;
+    if (!is_free(deck, axis) || !continues_columns(plan, deck->axes[axis]))
+        return false;
+    deal(deck, axis, &plan->columns);
+    return true;
+}
+
+/* Rows are read forwards. The table of their places in the destination can run either way. */
+static void deal_row_forwards(struct plan *plan, struct deck *deck, int axis)
+{
+    deal(deck, axis, &plan->rows);
+    struct copy_axis *row = &plan->rows.axes[plan->rows.rank - 1];
+    if (row->from < 0)
+        *row = copy_axis_turn_round(*row, &plan->to_offset, &plan->from_offset);
+    plan->row_run = plan->rows.count;
+}
+
+static bool extend_rows(struct plan *plan, struct deck *deck)
+{
+    int64_t stride = plan->rows.count * plan->rows.axes[0].from;
+    int axis = nearest_in_source(deck, stride);
+    if (axis < 0 || llabs(deck->axes[axis].from) != stride)
+        return false;
+    deal_row_forwards(plan, deck, axis);
+    return true;
+}
+
+/* An axis that would lengthen both the rows and the columns goes to whichever are shorter. */
+static void deal_matrix(struct plan *plan, struct deck *deck, int cell_rank)
+{
+    int nearest = nearest_in_source(deck, 1);
+    int64_t column_stride = llabs(plan->columns.axes[0].from);
+    bool rows_grow = nearest >= 0 && llabs(deck->axes[nearest].from) < column_stride;
+    if (rows_grow)
+        deal_row_forwards(plan, deck, nearest);
+    for (bool columns_grow = true; rows_grow || columns_grow;) {
+        bool rows_are_shorter =
+            plan->rows.count * plan->from_cell < plan->columns.count * plan->to_cell;
+        if (rows_grow && (rows_are_shorter || !columns_grow))
+            rows_grow = extend_rows(plan, deck);
+        else
+            columns_grow = extend_columns(plan, deck, cell_rank);
+    }
+}
+
+static bool can_transpose(const struct plan *plan)
+{
+    return plan->rows.rank > 0 && plan->rows.axes[0].from == plan->from_cell &&
+           plan->from_cell <= 16 && powerof2(plan->from_cell);
+}
+
+/* Costs are rough cycles for each vector. They only have to rank the methods. */
+static int64_t cost_of_pieces(const struct plan *plan, int64_t piece_size)
+{
+    return piece_size >= plan->kernels->vector_size
+               ? 1
+               : (powerof2(piece_size) ? 1 : 2) * plan->kernels->vector_size / piece_size;
+}
+
+static int64_t cost_of_transpose(const struct plan *plan)
+{
+    int64_t side = plan->kernels->vector_size / plan->from_cell;
+    int64_t rows = MIN(plan->row_run, side), columns = MIN(plan->columns.count, side);
+    return (rows == side && columns == side ? 2 : 4) * side * side / (rows * columns);
+}
+
+/* Chooses among the methods that need no compiling, and returns the cost. */
+static int64_t choose_plain_method(struct plan *plan, struct deck *deck, int cell_rank)
+{
+    deal_cell(plan, deck, cell_rank);
+    struct copy_axis row = plan->columns.axes[0];
+    if (row.from == plan->from_cell || row.from == 0) {
+        plan->method = row.from ? METHOD_RUNS : METHOD_REPEAT;
+        return 2 * cost_of_pieces(plan, row.size * plan->from_cell);
+    }
+    deal_matrix(plan, deck, cell_rank);
+    int64_t gather = cost_of_pieces(plan, plan->from_cell);
+    int64_t transpose = can_transpose(plan) ? cost_of_transpose(plan) : INT64_MAX;
+    plan->method = transpose <= gather ? METHOD_TRANSPOSE : METHOD_GATHER;
+    return MIN(transpose, gather);
+}
+
+/* A shuffle's cell takes the short axes that lie packed in the destination. */
+static int shuffle_cell_rank(const struct plan *plan, const struct deck *deck)
+{
+    int64_t to_size = element_size_of(plan->to_type), elements = 1;
+    int64_t most = SHUFFLE_MOST_CELL / MAX(to_size, element_size_of(plan->from_type));
+    int rank = 0;
+    for (; rank + 1 < deck->rank && deck->axes[0].to == to_size; rank++) {
+        elements *= deck->axes[rank].size;
+        if (elements > most || deck->axes[rank + 1].to != elements * to_size)
+            break;
+    }
+    return rank;
+}
+
+static void try_shuffle(struct plan *plan, struct deck *deck, int64_t cost_to_beat)
+{
+    int cell_rank = shuffle_cell_rank(plan, deck);
+    if (!shuffle_compile(&plan->shuffle, plan->kernels, deck->axes, cell_rank,
+                         element_size_of(plan->from_type), cost_to_beat * 2 / 3))
+        return;
+    plan->method = METHOD_SHUFFLE;
+    plan->to_offset = plan->from_offset = 0;
+    deal_cell(plan, deck, cell_rank);
+}
+
+/* Whether to make an axis part of the rows, which it would lengthen unevenly. */
+static bool wants_as_rows(const struct plan *plan, struct copy_axis axis)
+{
+    int64_t row_size = plan->columns.count * wider_cell(plan);
+    if (!plan_has_column_table(plan) && axis.from != 0 &&
+        llabs(axis.from) < llabs(plan->columns.axes[0].from))
+        return true; /* these rows share cache lines of the source */
+    if (row_size > LONG_ROW || 2 * plan->row_run > MOST_PANEL_ROWS)
+        return false;
+    /* As the first outer axis instead, it completes the partial lines at the ends of rows. */
+    bool is_better_outside = plan->rows.rank > 0 && continues_columns(plan, axis);
+    return plan->rows.count * row_size < (is_better_outside ? LONG_ROW : ENOUGH_WORK);
+}
+
+static void deal_the_rest(struct plan *plan, struct deck *deck)
+{
+    int axis;
+    while ((axis = nearest_in_source(deck, 0)) >= 0 && wants_as_rows(plan, deck->axes[axis]))
+        deal(deck, axis, &plan->rows);
+    for (axis = 0; axis < deck->rank; axis++)
+        if (is_free(deck, axis))
+            deal(deck, axis, &plan->outer);
+}
+
+static bool starts_with_short_run(const struct plan *plan, const struct copy_problem *problem)
+{
+    struct copy_axis first = problem->axes[0];
+    int64_t size = MAX(element_size_of(plan->to_type), element_size_of(plan->from_type));
+    return problem->rank > 1 && first.to == 1 && first.from == 1 && first.size * size <= MOST_CELL;
+}
+
+void plan_init(struct plan *plan, const struct copy_problem *problem)
+{
+    int64_t to_size = element_size_of(problem->to_type);
+    int64_t from_size = element_size_of(problem->from_type);
+    struct deck deck;
+    deck.rank = problem->rank;
+    for (int i = 0; i < deck.rank; i++) {
+        struct copy_axis axis = problem->axes[i];
+        deck.axes[i] = (struct copy_axis){axis.size, axis.to * to_size, axis.from * from_size};
+    }
+    plan->to_type = problem->to_type;
+    plan->from_type = problem->from_type;
+    plan->to_offset = plan->from_offset = 0;
+
+    int64_t cost = choose_plain_method(plan, &deck, starts_with_short_run(plan, problem));
+    if (cost > FAST_ENOUGH && plan->kernels->window_size && problem->count >= LEAST_SHUFFLED)
+        try_shuffle(plan, &deck, cost);
+    deal_the_rest(plan, &deck);
+    plan->to_offset += problem->to_offset * to_size;
+    plan->from_offset += problem->from_offset * from_size;
+    plan_cut(plan);
+}

@@ -1,0 +1,79 @@
+/*
+ * How a processor makes a copy.
+ *
+ * Every copy is seen as matrices of cells. A row is contiguous in the destination, or at least
+ * evenly spaced. Rows are taken in the order in which they lie in the source. Rows and columns may
+ * each stand for several axes, so short axes still make long rows and full tiles.
+ *
+ * A matrix is cut into panels, which fit the core's own cache and are the unit of prefetching and
+ * of sharing among threads. A panel is cut into strips, each of which a kernel moves at one go:
+ * straight to the destination, or to a stage from which it is converted, scattered or streamed.
+ */
+#ifndef LIB_COPY_CPU_PLAN_H
+#define LIB_COPY_CPU_PLAN_H
+
+#include "lib/copy/cpu/shuffle.h"
+
+enum {
+    MOST_PANEL_ROWS = 1024,
+    MOST_TABLE_COLUMNS = 512,
+    MOST_STRIP_ROWS = 256,
+    STAGE_SIZE = 24 << 10,
+};
+
+/* Axes that count as one, innermost first. Their strides count bytes. */
+struct axis_group {
+    int rank;
+    int64_t count;
+    struct copy_axis axes[TL_MAX_RANK];
+};
+
+/* A range cut into parts of `size`, of which the last takes whatever is left. */
+struct cut {
+    int64_t size, parts;
+};
+
+struct plan {
+    /* Set by the caller. */
+    const struct kernels *kernels;
+    bool prefetches, streams; /* wishes, which planning may turn down */
+
+    enum method method;
+    tl_dtype to_type, from_type;
+    int64_t to_offset, from_offset; /* bytes */
+    int64_t cell_elements, to_cell, from_cell;
+    struct axis_group columns, rows, outer;
+    int64_t row_run;  /* the count of the first row axes, which are evenly spaced in the source */
+    bool scatters;    /* the cells of a row have gaps between them */
+    bool rows_follow; /* a panel has whole rows, and each begins where the one before ends */
+
+    struct cut column_cut, row_cut;
+    int64_t strip_rows;
+    struct shuffle shuffle;
+};
+
+/* The problem is not empty. */
+void plan_init(struct plan *plan, const struct copy_problem *problem);
+
+/* The second half of planning: the sizes of panels and strips. */
+void plan_cut(struct plan *plan);
+
+static inline bool plan_has_column_table(const struct plan *plan)
+{
+    return plan->method == METHOD_TRANSPOSE || plan->method == METHOD_GATHER;
+}
+
+static inline bool plan_is_staged(const struct plan *plan)
+{
+    return plan->streams || plan->scatters || plan->to_type != plan->from_type;
+}
+
+static inline int64_t plan_panel_count(const struct plan *plan)
+{
+    return plan->column_cut.parts * plan->outer.count * plan->row_cut.parts;
+}
+
+/* Copies the panels in [first, end). The pointers are address 0 of each side. */
+void plan_run(const struct plan *plan, char *to, const char *from, int64_t first, int64_t end);
+
+#endif
