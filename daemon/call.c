@@ -59,6 +59,11 @@ void call_close(call *self)
         destroy(self);
 }
 
+int call_socket(const call *self)
+{
+    return MHD_get_connection_info(self->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 bool call_start(call *self, call_work *work)
 {
     self->work = work;

@@ -8,6 +8,7 @@
 #define DAEMON_CALL_H
 
 #include "api/api.h"
+#include "daemon/hangups.h"
 #include "daemon/workers.h"
 
 #include <microhttpd.h>
@@ -27,6 +28,7 @@ struct call {
     const char *allowed_origin; /* another origin that may read the reply, or NULL */
     int64_t unread;             /* bytes of the body still to come, or -1 if unknown */
     time_t discard_until;       /* set once a refusal has gone out ahead of the body */
+    hangup_watch watch;
 
     bool is_streaming;
     api_bytes sending, next;
@@ -40,6 +42,8 @@ call *call_new(api *service, workers *pool, struct MHD_Connection *connection, c
 
 /* Frees the call, now or when its job ends. */
 void call_close(call *self);
+
+int call_socket(const call *self);
 
 /* Starts a job. Returns false if the daemon is stopping. */
 bool call_start(call *self, call_work *work);

@@ -3,6 +3,7 @@ tensord_SOURCES = \
 	daemon/admission.c daemon/admission.h \
 	daemon/call.c daemon/call.h \
 	daemon/guard.c daemon/guard.h \
+	daemon/hangups.c daemon/hangups.h \
 	daemon/listener.c daemon/listener.h \
 	daemon/machine.c daemon/machine.h \
 	daemon/main.c \

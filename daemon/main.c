@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, TICK_NANOSECONDS = 250000000 };
 
 /* Done before any thread starts, so that they all inherit the mask. */
 static sigset_t block_stop_signals(void)
@@ -25,8 +25,11 @@ static void serve(tl_context *cx, const options *settings, const listener *on)
     server *running = service ? server_start(cx, settings, on, service) : NULL;
     if (running) {
         fprintf(stderr, "tensord: listening on %s\n", on->url);
-        while (sigtimedwait(&stop_signals, NULL, &(struct timespec){.tv_sec = 1}) < 0)
+        while (sigtimedwait(&stop_signals, NULL, &(struct timespec){.tv_nsec = TICK_NANOSECONDS}) <
+               0) {
+            server_tick(running);
             api_tick(service);
+        }
         server_stop(running);
     }
     api_free(service);

@@ -108,8 +108,7 @@ static void print_early_head(FILE *out, const call *self, const api_reply *reply
 void response_send_early(call *self)
 {
     const api_reply *reply = api_get_reply(self->request);
-    int socket =
-        MHD_get_connection_info(self->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    int socket = call_socket(self);
     char head[EARLY_HEAD_SIZE] = "";
     FILE *out = fmemopen(head, sizeof head, "w");
     if (out) {

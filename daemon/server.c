@@ -17,6 +17,7 @@ enum {
     SPARE_FILES = 128,
     MOST_EVENT_THREADS = 16,
     SPARE_WORKERS = 6, /* a worker may be waiting for a lock rather than using a CPU */
+    SHORT_BODY = 16 << 10,
     DRAINED_BYTES = 1 << 20,
     DISCARD_SECONDS = 10,
     GRACE_MILLISECONDS = 3000,
@@ -27,6 +28,7 @@ struct server {
     api *service;
     workers *workers;
     struct MHD_Daemon *daemon;
+    hangups hangups;
     atomic_int calls;
 };
 
@@ -81,15 +83,20 @@ static enum MHD_Result on_request(void *closure, struct MHD_Connection *connecti
                                   size_t *length, void **state)
 {
     (void)connection, (void)url, (void)version;
-    call *self = *state;
-    if (!self)
+    server *self = closure;
+    call *current = *state;
+    if (!current)
         return MHD_NO;
-    if (!self->has_begun)
-        return admission_begin(&((server *)closure)->rules, self, method) ? MHD_YES
-                                                                          : discard_body(self);
-    if (*length > 0)
-        return receive(self, bytes, length) ? MHD_YES : discard_body(self);
-    return answer(self);
+    if (current->has_begun && *length == 0)
+        return answer(current);
+    bool is_first = !current->has_begun;
+    bool wanted =
+        is_first ? admission_begin(&self->rules, current, method) : receive(current, bytes, length);
+    /* A short body usually comes with its headers, and is spared the watch. */
+    bool is_pending = current->unread < 0 || current->unread > (is_first ? SHORT_BODY : 0);
+    if (is_pending && !current->watch.is_listed)
+        hangups_watch(&self->hangups, &current->watch, call_socket(current));
+    return wanted ? MHD_YES : discard_body(current);
 }
 
 /* Only this callback sees the target before libmicrohttpd decodes %2F and cuts at %00. */
@@ -107,9 +114,11 @@ static void on_completed(void *closure, struct MHD_Connection *connection, void 
 {
     (void)connection, (void)reason;
     server *self = closure;
-    if (!*state)
+    call *finished = *state;
+    if (!finished)
         return;
-    call_close(*state);
+    hangups_unwatch(&self->hangups, &finished->watch);
+    call_close(finished);
     *state = NULL;
     atomic_fetch_sub(&self->calls, 1);
 }
@@ -147,7 +156,9 @@ server *server_start(tl_context *cx, const options *settings, const listener *on
     server *self = store_calloc(cx, 1, sizeof *self);
     if (!self)
         return NULL;
-    *self = (server){.rules = {settings, !on->unix_path}, .service = service};
+    *self = (server){.rules = {settings, !on->unix_path},
+                     .service = service,
+                     .hangups.mutex = PTHREAD_MUTEX_INITIALIZER};
     int cpus = machine_cpus();
     self->workers = workers_new(cx, cpus + SPARE_WORKERS);
     if (self->workers && (self->daemon = start_daemon(self, on->socket, cpus)))
@@ -158,12 +169,20 @@ server *server_start(tl_context *cx, const options *settings, const listener *on
     return NULL;
 }
 
+void server_tick(server *self)
+{
+    hangups_sweep(&self->hangups);
+}
+
 /* libmicrohttpd aborts if it is stopped with a connection suspended, so the workers stop first. */
 void server_stop(server *self)
 {
     MHD_quiesce_daemon(self->daemon);
-    for (int waited = 0; atomic_load(&self->calls) > 0 && waited < GRACE_MILLISECONDS; waited++)
-        usleep(1000);
+    for (int waited = 0; atomic_load(&self->calls) > 0 && waited < GRACE_MILLISECONDS;
+         waited += 10) {
+        usleep(10 * 1000);
+        server_tick(self);
+    }
     workers_stop(self->workers);
     MHD_stop_daemon(self->daemon);
     workers_free(self->workers);

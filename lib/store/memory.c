@@ -9,7 +9,7 @@
 enum {
     OVERDRAFT = 16 << 20,
     HUGE_PAGE = 2 << 20,
-    IDLE_TICKS = 10,
+    IDLE_TICKS = 40,
 };
 
 /* Faulting in fresh pages costs several times the copy that fills them, so mappings are reused. */
