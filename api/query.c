@@ -94,8 +94,10 @@ static bool add_pair(tl_context *cx, char *pair, const char *known, json_t *obje
     if (*value)
         *value++ = '\0';
     const char *key = pair;
-    if (!decode_component(cx, pair) || !decode_component(cx, value))
+    if (!decode_component(cx, pair))
         return false;
+    if (!decode_component(cx, value))
+        return tl_fail_in(cx, "%.64s", key);
     if (!word_is_among(key, known))
         return tl_fail(cx, TL_BAD_REQUEST, "unknown query key \"%.64s\"; this call takes %s", key,
                        *known ? known : "none");
