@@ -148,6 +148,18 @@ TEST(with_into_conditions_speak_of_the_array_in_the_path)
     CHECK_TEXT(etag_of("a"), etag);
 }
 
+TEST(a_copys_conditions_speak_of_its_destination)
+{
+    daemon_start("");
+    const char *source = create("a", "[1, 2]"), *destination = create("b", "[3, 4]");
+    const struct request copy = {"POST", .path = "/v1/copy", "{'from': 'a', 'to': 'b'}"};
+    CHECK_PROBLEM(send_if(copy, "If-Match", source), 412, "precondition_failed", "If-Match");
+    CHECK_PROBLEM(send_if(copy, "If-None-Match", "*"), 412, "precondition_failed", "");
+    CHECK_DATA("b", "[3, 4]");
+    CHECK_STATUS(send_if(copy, "If-Match", destination), 200);
+    CHECK_DATA("b", "[1, 2]");
+}
+
 TEST(a_condition_is_checked_again_when_the_upload_ends)
 {
     daemon_start("");

@@ -73,6 +73,19 @@ TEST(long_chunked_bodies_arrive_whole)
     }
 }
 
+TEST(a_client_may_close_its_half_after_the_last_byte)
+{
+    daemon_start("");
+    for (size_t count = 1; count <= MIB; count *= 32) {
+        const char *line = test_format("PUT /v1/arrays/a?shape=%zu&dtype=uint32", count);
+        struct wire *wire = wire_upload(line, 4 * count, "");
+        wire_send(wire, counting(count), 4 * count);
+        wire_finish(wire);
+        CHECK_JSON(wire_reply(wire), count == 1 ? 201 : 200,
+                   test_format("{'shape': [%zu]}", count));
+    }
+}
+
 TEST(a_client_that_asks_is_told_to_continue)
 {
     daemon_start("");
@@ -203,11 +216,10 @@ TEST(an_upload_that_breaks_off_changes_nothing)
         wire_send(wire, uploads[i].start.data, uploads[i].start.size);
         break_off(wire, before);
     }
-    /* All of the data, but no last chunk. */
+    /* All of the data, but a break in the size line of the last chunk. */
     struct wire *wire = wire_open();
     wire_begin(wire, raw_line, CHUNKED);
-    wire_send_text(wire, test_format("%zx\r\n", 4 * MIB));
-    wire_send(wire, counting(MIB), 4 * MIB - 1);
+    wire_send_chunk(wire, counting(MIB), 4 * MIB);
     break_off(wire, before);
 }
 

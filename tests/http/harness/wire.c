@@ -40,6 +40,11 @@ void wire_close(struct wire *wire)
     wire->stream = NULL;
 }
 
+void wire_finish(struct wire *wire)
+{
+    CHECK(shutdown(fileno(wire->stream), SHUT_WR) == 0);
+}
+
 void wire_break_off(struct wire *wire, char last)
 {
     CHECK(send(fileno(wire->stream), &last, 1, MSG_NOSIGNAL | MSG_MORE) == 1);

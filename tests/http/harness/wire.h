@@ -10,6 +10,9 @@ struct wire;
 struct wire *wire_open(void);
 void wire_close(struct wire *wire);
 
+/* Tells the daemon that nothing more will be sent. Replies can still be read. */
+void wire_finish(struct wire *wire);
+
 /* Closes after one more byte, in one packet with it, as when a client dies while it sends. */
 void wire_break_off(struct wire *wire, char last);
 
