@@ -131,9 +131,10 @@ def test_a_long_upload_converts(engine, chance, source, target):
     )
 
 
-def test_a_copy_larger_than_the_caches(engine, chance):
+@pytest.mark.parametrize("name", ONE_PER_SIZE)
+def test_a_copy_that_streams_past_the_caches(engine, chance, name):
     for _ in rounds(1, 10):
-        values = noise(chance, chance.choice(ONE_PER_SIZE[2:]), 40 * MIB)
+        values = noise(chance, name, 12 * MIB)
         engine.store("big", values)
         axes = np.roll(range(values.ndim), 1).tolist()
         ops = [{"op": "transpose", "axes": axes}]
