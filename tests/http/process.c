@@ -179,3 +179,18 @@ TEST(stalled_clients_and_running_work_do_not_prevent_a_stop)
         wire_send_text(wire_upload("POST /v1/copy", strlen(copy), ""), copy);
     daemon_stop();
 }
+
+/* Whatever stopping does to the event threads must be safe while they are awake. */
+TEST(a_daemon_stops_cleanly_in_the_middle_of_small_requests)
+{
+    const char *requests = repeated("GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n", "", 1000);
+    for (int round = test_rounds(20, 1500); round > 0; round--) {
+        daemon_start("");
+        struct wire *wire = wire_open();
+        wire_send_text(wire, requests);
+        for (int i = 0; i < 200; i++) /* by then the threads have spread over the processors */
+            CHECK_STATUS(wire_reply(wire), 200);
+        daemon_stop();
+        wire_close(wire);
+    }
+}
