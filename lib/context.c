@@ -1,4 +1,5 @@
 #include <tensorlayout/context.h>
+#include <tensorlayout/scope.h>
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -6,11 +7,15 @@
 
 void tl_context_init(tl_context *cx)
 {
+    cx->out_of_work = false;
+    cx->work_left = TL_DEFAULT_WORK;
+    cx->scope = NULL;
     tl_recover(cx);
 }
 
 void tl_context_destroy(tl_context *cx)
 {
+    tl_scope_clear(cx);
     tl_recover(cx);
 }
 

@@ -1,9 +1,14 @@
-#include "lib/expr/arithmetic.h"
+/* Sums, products and extremes of sizes, simplified by what the premises say. */
+#include "lib/expr/scope.h"
 
 #include <inttypes.h>
 
-static tl_size overflow(tl_context *cx, tl_size a, char operation, tl_size b)
+enum { MOST_QUOTIENTS = 16 };
+
+static tl_size checked(tl_context *cx, wide result, tl_size a, char operation, tl_size b)
 {
+    if (result >= INT64_MIN && result <= INT64_MAX)
+        return tl_int((int64_t)result);
     tl_set_error(cx, TL_OVERFLOW, "%" PRId64 " %c %" PRId64 " does not fit int64", a.constant,
                  operation, b.constant);
     return tl_int(0);
@@ -11,39 +16,80 @@ static tl_size overflow(tl_context *cx, tl_size a, char operation, tl_size b)
 
 tl_size tl_size_add(tl_context *cx, tl_size a, tl_size b)
 {
-    int64_t sum;
-    return __builtin_add_overflow(a.constant, b.constant, &sum) ? overflow(cx, a, '+', b)
-                                                                : tl_int(sum);
+    return both_constant(a, b) ? checked(cx, (wide)a.constant + b.constant, a, '+', b)
+                               : poly_add_scaled(cx, a, 1, b);
 }
 
 tl_size tl_size_sub(tl_context *cx, tl_size a, tl_size b)
 {
-    int64_t difference;
-    return __builtin_sub_overflow(a.constant, b.constant, &difference) ? overflow(cx, a, '-', b)
-                                                                       : tl_int(difference);
+    return both_constant(a, b) ? checked(cx, (wide)a.constant - b.constant, a, '-', b)
+                               : poly_add_scaled(cx, a, -1, b);
+}
+
+/* Turns 4*(N // 4) back into N where the division is known to be exact. */
+static tl_size cancel_exact_divisions(tl_context *cx, tl_size product)
+{
+    atom *atoms[MOST_QUOTIENTS];
+    int count = poly_atoms(product, atoms, MOST_QUOTIENTS);
+    for (int i = 0; i < count; i++) {
+        const atom *x = atoms[i];
+        if (x->kind != ATOM_FLOORDIV || !division_is_exact(cx, x))
+            continue;
+        tl_size rest, times, slope = poly_slope(cx, product, x, &rest);
+        if (!size_is(slope, 0) && size_has_factor(cx, slope, x->right, &times))
+            return cancel_exact_divisions(cx, size_add(cx, rest, poly_mul(cx, times, x->left)));
+    }
+    return product;
 }
 
 tl_size tl_size_mul(tl_context *cx, tl_size a, tl_size b)
 {
-    int64_t product;
-    return __builtin_mul_overflow(a.constant, b.constant, &product) ? overflow(cx, a, '*', b)
-                                                                    : tl_int(product);
+    if (both_constant(a, b))
+        return checked(cx, (wide)a.constant * b.constant, a, '*', b);
+    tl_size product = poly_mul(cx, a, b);
+    return cx->scope->has_exact_division ? cancel_exact_divisions(cx, product) : product;
 }
 
-tl_size tl_size_floordiv(tl_context *cx, tl_size a, tl_size b)
+static bool always_wins(tl_context *cx, atom_kind kind, tl_size a, tl_size b)
 {
-    if (b.constant == 0) {
-        tl_set_error(cx, TL_BAD_VALUE, "%" PRId64 " is divided by 0", a.constant);
-        return tl_int(0);
-    }
-    if (b.constant == -1)
-        return tl_size_mul(cx, a, b);
-    bool rounded_up = a.constant % b.constant != 0 && (a.constant < 0) != (b.constant < 0);
-    return tl_int(a.constant / b.constant - rounded_up);
+    return kind == ATOM_MIN ? always_le(cx, a, b) : always_le(cx, b, a);
 }
 
-bool size_divide_exactly(tl_context *cx, tl_size a, tl_size b, tl_size *quotient)
+/* In min(min(N, 8) - 1, 4), the 8 never decides. Drops such an operand from `nested`. */
+static bool drop_loser(tl_context *cx, atom_kind kind, tl_size *nested, tl_size rival)
 {
-    *quotient = tl_size_floordiv(cx, a, b);
-    return tl_ok(cx) && always_equal(cx, size_mul(cx, *quotient, b), a);
+    const atom *x = as_atom((tl_size){0, nested->terms});
+    if (!x || x->kind != kind)
+        return false;
+    tl_size left = size_plus(cx, x->left, nested->constant);
+    tl_size right = size_plus(cx, x->right, nested->constant);
+    if (always_wins(cx, kind, rival, right))
+        *nested = left;
+    else if (always_wins(cx, kind, rival, left))
+        *nested = right;
+    else
+        return false;
+    return true;
+}
+
+static tl_size extreme(tl_context *cx, atom_kind kind, tl_size a, tl_size b)
+{
+    if (always_wins(cx, kind, a, b))
+        return a;
+    if (always_wins(cx, kind, b, a))
+        return b;
+    if (drop_loser(cx, kind, &a, b) || drop_loser(cx, kind, &b, a))
+        return extreme(cx, kind, a, b);
+    return poly_compare(a, b) < 0 ? poly_of_operation(cx, kind, a, b)
+                                  : poly_of_operation(cx, kind, b, a);
+}
+
+tl_size tl_size_min(tl_context *cx, tl_size a, tl_size b)
+{
+    return extreme(cx, ATOM_MIN, a, b);
+}
+
+tl_size tl_size_max(tl_context *cx, tl_size a, tl_size b)
+{
+    return extreme(cx, ATOM_MAX, a, b);
 }

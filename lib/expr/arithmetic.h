@@ -13,6 +13,35 @@ static inline uint64_t magnitude(int64_t value)
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
+static inline uint64_t gcd(uint64_t a, uint64_t b)
+{
+    while (b != 0) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Wide enough for any sum or product of two int64 values. */
+typedef __int128 wide;
+
+/* The divisor is positive. */
+static inline wide floor_divide(wide a, wide b)
+{
+    return a >= 0 ? a / b : -((b - 1 - a) / b);
+}
+
+static inline wide wide_min(wide a, wide b)
+{
+    return a < b ? a : b;
+}
+
+static inline wide wide_max(wide a, wide b)
+{
+    return a > b ? a : b;
+}
+
 static inline bool both_constant(tl_size a, tl_size b)
 {
     return __builtin_expect(!a.terms && !b.terms, 1);
@@ -60,51 +89,84 @@ static inline bool product_overflows(tl_size a, tl_size b)
     return both_constant(a, b) && __builtin_mul_overflow(a.constant, b.constant, &product);
 }
 
+static inline tl_size size_negate(tl_context *cx, tl_size a)
+{
+    return size_sub(cx, tl_int(0), a);
+}
+
 static inline tl_size size_min(tl_context *cx, tl_size a, tl_size b)
 {
-    (void)cx;
-    return a.constant < b.constant ? a : b;
+    return both_constant(a, b) ? (a.constant < b.constant ? a : b) : tl_size_min(cx, a, b);
 }
 
 static inline tl_size size_max(tl_context *cx, tl_size a, tl_size b)
 {
-    (void)cx;
-    return a.constant > b.constant ? a : b;
+    return both_constant(a, b) ? (a.constant > b.constant ? a : b) : tl_size_max(cx, a, b);
 }
 
-/* Sets the quotient, unless the division leaves a remainder under every binding. */
+static inline tl_size size_abs(tl_context *cx, tl_size a)
+{
+    return size_max(cx, a, size_negate(cx, a));
+}
+
+static inline bool size_is_unbounded(tl_size size)
+{
+    return size.terms && tl_size_is_unbounded(size);
+}
+
+/* C's division, which rounds toward zero. */
+tl_size size_idiv(tl_context *cx, tl_size a, tl_size b);
+
+/* Sets the quotient if `b` is a factor of `a` as they are written. */
+bool size_has_factor(tl_context *cx, tl_size a, tl_size b, tl_size *quotient);
+
+/* Sets the quotient and assumes that it is exact, unless it is so under no binding. */
 bool size_divide_exactly(tl_context *cx, tl_size a, tl_size b, tl_size *quotient);
+
+/* Why an inequality is taken to hold. */
+typedef enum premise_kind { PREMISE_GIVEN, PREMISE_SIZE, PREMISE_ASSUMED } premise_kind;
+
+/* The general forms of the comparisons below. The first and last mean a + margin <= b. */
+bool prove_le(tl_context *cx, tl_size a, tl_size b, int margin);
+bool prove_equal(tl_context *cx, tl_size a, tl_size b);
+bool premise_add(tl_context *cx, premise_kind kind, tl_size a, tl_size b, int margin);
 
 /* The "always" comparisons are true when they are proved for every binding. */
 
 static inline bool always_le(tl_context *cx, tl_size a, tl_size b)
 {
-    (void)cx;
-    return a.constant <= b.constant;
+    return both_constant(a, b) ? a.constant <= b.constant : prove_le(cx, a, b, 0);
 }
 
 static inline bool always_lt(tl_context *cx, tl_size a, tl_size b)
 {
-    (void)cx;
-    return a.constant < b.constant;
+    return both_constant(a, b) ? a.constant < b.constant : prove_le(cx, a, b, 1);
 }
 
 static inline bool always_equal(tl_context *cx, tl_size a, tl_size b)
 {
-    (void)cx;
-    return a.constant == b.constant;
+    return both_constant(a, b) ? a.constant == b.constant : prove_equal(cx, a, b);
 }
 
-/* The "assume" comparisons are false when no binding satisfies them, and hold from then on. */
+/* The "assume" comparisons are false when no binding satisfies them; else they hold from then on.
+ */
 
 static inline bool assume_le(tl_context *cx, tl_size a, tl_size b)
 {
-    return always_le(cx, a, b);
+    return both_constant(a, b) ? a.constant <= b.constant
+                               : premise_add(cx, PREMISE_ASSUMED, a, b, 0);
 }
 
 static inline bool assume_lt(tl_context *cx, tl_size a, tl_size b)
 {
-    return always_lt(cx, a, b);
+    return both_constant(a, b) ? a.constant < b.constant
+                               : premise_add(cx, PREMISE_ASSUMED, a, b, 1);
+}
+
+/* That a symbolic size is at least 1 goes without saying, so tl_assumptions leaves it out. */
+static inline bool assume_size(tl_context *cx, tl_size size)
+{
+    return size.terms ? premise_add(cx, PREMISE_SIZE, tl_int(1), size, 0) : size.constant >= 0;
 }
 
 #endif

@@ -1,16 +1,101 @@
-/* The one spelling of each size. */
-#include "lib/expr/arithmetic.h"
+/* The one spelling of each size. It reads the same in Python. */
+#include "lib/expr/scope.h"
 #include "lib/expr/text.h"
 
 #include <tensorlayout/layout.h>
 
 #include <string.h>
 
+static bool is_infix(const atom *x)
+{
+    return x->kind == ATOM_FLOORDIV || x->kind == ATOM_MOD;
+}
+
+static void write_operand(text_writer *out, tl_size size)
+{
+    const atom *x = as_atom(size);
+    bool bare = size.terms ? x && !is_infix(x) : size.constant >= 0;
+    text_write(out, bare ? "" : "(");
+    text_write_size(out, size);
+    text_write(out, bare ? "" : ")");
+}
+
+static void write_atom(text_writer *out, const atom *x, bool alone)
+{
+    if (x->name) {
+        text_write(out, x->name);
+    } else if (is_infix(x)) {
+        text_write(out, alone ? "" : "(");
+        write_operand(out, x->left);
+        text_write(out, x->kind == ATOM_MOD ? " % " : " // ");
+        write_operand(out, x->right);
+        text_write(out, alone ? "" : ")");
+    } else {
+        text_write(out, x->kind == ATOM_MIN ? "min(" : x->kind == ATOM_MAX ? "max(" : "idiv(");
+        text_write_size(out, x->left);
+        text_write(out, ", ");
+        text_write_size(out, x->right);
+        text_write(out, ")");
+    }
+}
+
+static void write_factors(text_writer *out, term t, bool alone)
+{
+    for (int i = 0, power; i < t.degree; i += power) {
+        for (power = 1; i + power < t.degree && t.factors[i + power] == t.factors[i];)
+            power++;
+        text_write(out, i ? "*" : "");
+        write_atom(out, t.factors[i], alone);
+        if (power > 1) {
+            text_write(out, "**");
+            text_write_unsigned(out, (uint64_t)power);
+        }
+    }
+}
+
+static void write_term(text_writer *out, term t, bool first)
+{
+    bool negative = t.coefficient < 0, unit = magnitude(t.coefficient) == 1 && t.degree > 0;
+    text_write(out, first ? (negative ? "-" : "") : (negative ? " - " : " + "));
+    if (!unit) {
+        text_write_unsigned(out, magnitude(t.coefficient));
+        text_write(out, t.degree > 0 ? "*" : "");
+    }
+    /* A leading minus binds tighter than a division. */
+    write_factors(out, t, unit && t.degree == 1 && !(first && negative));
+}
+
 void text_write_size(text_writer *out, tl_size size)
 {
-    if (size.constant < 0)
-        text_write(out, "-");
-    text_write_unsigned(out, magnitude(size.constant));
+    int count = term_count(size) + (size.constant != 0 || !size.terms);
+    for (int i = 0; i < count; i++)
+        write_term(out, term_at(size, i), i == 0);
+}
+
+static void write_joined(text_writer *out, tl_size left, const char *relation, tl_size right)
+{
+    text_write_size(out, left);
+    if (relation) {
+        text_write(out, relation);
+        text_write_size(out, right);
+    }
+}
+
+const char *relation_text(tl_context *cx, tl_size left, const char *relation, tl_size right)
+{
+    text_writer measure = {NULL, 0, 0};
+    write_joined(&measure, left, relation, right);
+    text_writer out = {scope_allocate(cx, measure.length + 1), measure.length + 1, 0};
+    if (!out.text)
+        return NULL;
+    write_joined(&out, left, relation, right);
+    text_finish(&out);
+    return out.text;
+}
+
+const char *tl_size_text(tl_context *cx, tl_size size)
+{
+    return relation_text(cx, size, NULL, size);
 }
 
 void text_write_sizes(text_writer *out, tl_sizes sizes)

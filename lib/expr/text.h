@@ -15,6 +15,9 @@ void text_write_unsigned(text_writer *out, uint64_t value);
 void text_write_size(text_writer *out, tl_size size);
 void text_write_sizes(text_writer *out, tl_sizes sizes);
 
+/* "left relation right", in the scope's memory. */
+const char *relation_text(tl_context *cx, tl_size left, const char *relation, tl_size right);
+
 /* Ends the text, and returns the length that all of it needs. */
 size_t text_finish(text_writer *out);
 

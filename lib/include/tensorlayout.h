@@ -9,6 +9,8 @@
 #include <tensorlayout/layout.h>
 #include <tensorlayout/literal.h>
 #include <tensorlayout/npy.h>
+#include <tensorlayout/scope.h>
+#include <tensorlayout/search.h>
 #include <tensorlayout/size.h>
 
 #endif

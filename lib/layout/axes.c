@@ -110,5 +110,6 @@ bool tl_layout_broadcast(tl_context *cx, tl_layout *layout, tl_sizes shape)
             return refuse_broadcast(cx, layout, shape,
                                     "aligned at the right, each size must match or be 1");
     }
-    return view_commit(cx, layout, &view);
+    return (tl_layout_unbounded_axis(layout) >= 0 || check_major_axis(cx, &view)) &&
+           view_commit(cx, layout, &view);
 }

@@ -1,12 +1,6 @@
-/* Facts about a layout. Each predicate is written as a proof, which on integers is exact. */
+/* Facts about a layout. Each predicate is written once, as a proof that `decide` takes further. */
+#include "lib/layout/decide.h"
 #include "lib/layout/view.h"
-
-typedef bool proof(tl_context *cx, const tl_layout *layout);
-
-static tl_truth decide(tl_context *cx, const tl_layout *layout, proof *holds)
-{
-    return holds(cx, layout) ? TL_TRUE : TL_FALSE;
-}
 
 static bool is_contiguous(tl_context *cx, const tl_layout *layout, tl_order order)
 {
@@ -35,7 +29,9 @@ static bool is_column_major(tl_context *cx, const tl_layout *layout)
 
 tl_truth tl_layout_is_contiguous(tl_context *cx, const tl_layout *layout, tl_order order)
 {
-    return decide(cx, layout, order == TL_ROW_MAJOR ? is_dense : is_column_major);
+    tl_truth answer;
+    decide(cx, layout, &(question){order == TL_ROW_MAJOR ? is_dense : is_column_major, &answer}, 1);
+    return answer;
 }
 
 static bool is_linear(tl_context *cx, const tl_layout *layout)
@@ -82,21 +78,48 @@ static tl_matrix_order last_dims_order(const tl_layout *layout)
     return by_columns ? TL_MATRIX_COLUMN_MAJOR : TL_MATRIX_OTHER;
 }
 
-static bool always_between(tl_context *cx, int64_t lowest, tl_size value, int64_t highest)
+typedef struct misfit {
+    const char *what; /* NULL if everything fits */
+    tl_size value;
+} misfit;
+
+static bool is_uint32(tl_context *cx, tl_size value)
 {
-    return always_le(cx, value, tl_int(highest)) && always_le(cx, tl_int(lowest), value);
+    return always_le(cx, value, tl_int(UINT32_MAX)) && always_le(cx, tl_int(0), value);
+}
+
+static misfit find_uint32_misfit(tl_context *cx, const tl_layout *layout)
+{
+    tl_size lowest, highest;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        if (size_is(layout->shape[axis], 0) || !is_uint32(cx, layout->shape[axis]))
+            return (misfit){"size", layout->shape[axis]};
+        if (!is_uint32(cx, layout->strides[axis]))
+            return (misfit){"stride", layout->strides[axis]};
+    }
+    tl_size count = tl_layout_count(cx, layout);
+    if (!is_uint32(cx, count))
+        return (misfit){"count", count};
+    if (!is_uint32(cx, layout->offset) || !tl_layout_bounds(cx, layout, &lowest, &highest))
+        return (misfit){"offset", layout->offset};
+    tl_size span = size_plus(cx, highest, 1);
+    return (misfit){is_uint32(cx, span) ? NULL : "span", span};
 }
 
 static bool fits_uint32(tl_context *cx, const tl_layout *layout)
 {
-    tl_size lowest, highest;
-    if (!always_le(cx, tl_layout_count(cx, layout), tl_int(UINT32_MAX)) ||
-        !tl_layout_bounds(cx, layout, &lowest, &highest))
-        return false;
-    for (int axis = 0; axis < layout->rank; axis++)
-        if (!always_between(cx, 0, layout->strides[axis], UINT32_MAX))
-            return false;
-    return always_le(cx, tl_int(0), lowest) && always_lt(cx, highest, tl_int(UINT32_MAX));
+    return !find_uint32_misfit(cx, layout).what;
+}
+
+bool tl_layout_require_uint32(tl_context *cx, const tl_layout *layout)
+{
+    misfit found = find_uint32_misfit(cx, layout);
+    if (!found.what)
+        return tl_ok(cx);
+    return tl_fail(cx, TL_OVERFLOW, "%s %s %s", found.what, show_size(found.value).text,
+                   found.value.terms         ? "is not known to fit uint32 under every binding"
+                   : size_is(found.value, 0) ? "is not allowed: uint32 needs sizes of at least 1"
+                                             : "does not fit uint32");
 }
 
 static bool index_fits_int32(tl_context *cx, const tl_facts *facts)
@@ -115,22 +138,26 @@ static void measure(tl_context *cx, const tl_layout *layout, tl_facts *facts)
         facts->span = size_plus(cx, facts->max_offset, 1);
         facts->extent = size_sub(cx, facts->span, facts->min_offset);
     }
-    facts->has_span = !tl_size_is_constant(facts->min_offset) || facts->min_offset.constant >= 0;
+    facts->has_span = facts->min_offset.terms ? !size_is_unbounded(facts->min_offset)
+                                              : facts->min_offset.constant >= 0;
     dense_strides(cx, tl_layout_shape(layout), TL_ROW_MAJOR, facts->linear_strides);
 }
 
 bool tl_layout_facts(tl_context *cx, const tl_layout *layout, tl_facts *facts)
 {
     measure(cx, layout, facts);
-    facts->is_dense = decide(cx, layout, is_dense);
-    facts->is_column_major = decide(cx, layout, is_column_major);
-    facts->is_linear = decide(cx, layout, is_linear);
-    facts->is_linear_no_padding = decide(cx, layout, is_linear_no_padding);
-    facts->is_transposed_no_padding = decide(cx, layout, is_transposed_no_padding);
     facts->last_dims_order = last_dims_order(layout);
     facts->matrix_order = layout->rank == 2 ? facts->last_dims_order : TL_MATRIX_OTHER;
-    facts->last_dims_row_major = decide(cx, layout, last_dims_row_major);
     facts->index_fits_int32 = index_fits_int32(cx, facts);
-    facts->fits_uint32 = decide(cx, layout, fits_uint32);
+    const question questions[] = {
+        {is_dense, &facts->is_dense},
+        {is_column_major, &facts->is_column_major},
+        {is_linear, &facts->is_linear},
+        {is_linear_no_padding, &facts->is_linear_no_padding},
+        {is_transposed_no_padding, &facts->is_transposed_no_padding},
+        {last_dims_row_major, &facts->last_dims_row_major},
+        {fits_uint32, &facts->fits_uint32},
+    };
+    decide(cx, layout, questions, sizeof questions / sizeof *questions);
     return tl_ok(cx);
 }

@@ -24,12 +24,12 @@ bool check_shape(tl_context *cx, tl_sizes shape)
     tl_size product = tl_int(1);
     for (size_t axis = 0; axis < shape.count; axis++) {
         tl_size size = shape.items[axis];
-        if (size_is(size, 0))
-            continue;
-        if (!assume_lt(cx, tl_int(0), size))
-            return tl_fail(cx, TL_BAD_VALUE, "size %s of axis %zu is negative",
-                           show_size(size).text, axis);
-        product = size_mul(cx, product, size);
+        if (!assume_size(cx, size))
+            return tl_fail(cx, TL_BAD_VALUE, "size %s of axis %zu is %s", show_size(size).text,
+                           axis,
+                           tl_size_is_constant(size) ? "negative" : "positive under no binding");
+        if (tl_size_is_constant(size) && size.constant != 0)
+            product = size_mul(cx, product, size);
     }
     return tl_ok(cx) || tl_fail_in(cx, "the product of shape %s", show_sizes(shape).text);
 }
@@ -45,12 +45,36 @@ static bool check_addresses(tl_context *cx, const tl_layout *layout)
                       show_sizes(layout_strides(layout)).text, show_size(layout->offset).text);
 }
 
+bool tl_layout_is_concrete(const tl_layout *layout)
+{
+    for (int axis = 0; axis < layout->rank; axis++)
+        if (!both_constant(layout->shape[axis], layout->strides[axis]))
+            return false;
+    return tl_size_is_constant(layout->offset);
+}
+
 bool view_commit(tl_context *cx, tl_layout *layout, tl_layout *view)
 {
-    if (!check_shape(cx, tl_layout_shape(view)) || !check_addresses(cx, view))
+    if (!check_shape(cx, tl_layout_shape(view)) ||
+        !(tl_layout_is_concrete(view) ? check_addresses(cx, view) : settle_unbounded(cx, view)))
         return false;
     layout_copy(layout, view);
     return true;
+}
+
+bool sizes_equal(tl_context *cx, tl_sizes a, tl_sizes b)
+{
+    bool equal = a.count == b.count;
+    for (size_t i = 0; equal && i < a.count; i++)
+        equal = always_equal(cx, a.items[i], b.items[i]);
+    return equal;
+}
+
+bool tl_layout_equal(tl_context *cx, const tl_layout *a, const tl_layout *b)
+{
+    return sizes_equal(cx, tl_layout_shape(a), tl_layout_shape(b)) &&
+           sizes_equal(cx, layout_strides(a), layout_strides(b)) &&
+           always_equal(cx, a->offset, b->offset);
 }
 
 void dense_strides(tl_context *cx, tl_sizes shape, tl_order order, tl_size *strides)
@@ -85,7 +109,7 @@ bool tl_layout_strided(tl_context *cx, tl_layout *layout, tl_sizes shape, tl_siz
     view_start(&view, offset);
     for (size_t axis = 0; axis < shape.count; axis++)
         view_add_axis(&view, shape.items[axis], strides.items[axis]);
-    return view_commit(cx, layout, &view);
+    return check_major_axis(cx, &view) && view_commit(cx, layout, &view);
 }
 
 bool tl_axis_resolve(tl_context *cx, int64_t axis, int rank, int *resolved)

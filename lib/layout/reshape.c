@@ -37,36 +37,57 @@ static bool refuse_count(tl_context *cx, tl_size count, tl_sizes shape, const ch
                    show_size(count).text, show_sizes(shape).text, rule);
 }
 
-/* Copies the shape, with 1 in place of the size to infer. `inferred` is its axis, or -1. */
-static bool read_shape(tl_context *cx, tl_sizes shape, tl_size *sizes, int *inferred)
+/* The axis whose size follows from the others, or -1. An unbounded size is one such. */
+static int inferred_axis(tl_sizes shape, int first)
 {
-    *inferred = -1;
-    for (int axis = 0; axis < (int)shape.count; axis++) {
-        sizes[axis] = shape.items[axis];
-        if (!size_is(sizes[axis], -1))
-            continue;
-        if (*inferred >= 0)
-            return tl_fail(cx, TL_BAD_VALUE, "shape %s has more than one size to infer",
-                           show_sizes(shape).text);
-        *inferred = axis;
-        sizes[axis] = tl_int(1);
-    }
+    for (int axis = first; axis < (int)shape.count; axis++)
+        if (size_is(shape.items[axis], -1) || size_is_unbounded(shape.items[axis]))
+            return axis;
+    return -1;
+}
+
+/* Copies the shape, with 1 in place of the size to infer. */
+static bool read_known_sizes(tl_context *cx, tl_sizes shape, int inferred, tl_size *sizes)
+{
+    if (!check_rank(cx, shape.count))
+        return false;
+    if (inferred >= 0 && inferred_axis(shape, inferred + 1) >= 0)
+        return tl_fail(cx, size_is_unbounded(shape.items[inferred]) ? TL_BAD_AXIS : TL_BAD_VALUE,
+                       "shape %s has more than one size to infer", show_sizes(shape).text);
+    for (int axis = 0; axis < (int)shape.count; axis++)
+        sizes[axis] = axis == inferred ? tl_int(1) : shape.items[axis];
     return check_shape(cx, (tl_sizes){sizes, shape.count});
+}
+
+bool divide_by_sizes(tl_context *cx, tl_size count, tl_sizes sizes, tl_size *quotient)
+{
+    /* Cancelling size by size finds factors that their product hides, and so assumes less. */
+    tl_size divisor = tl_int(1), rest;
+    for (size_t i = 0; i < sizes.count; i++)
+        if (sizes.items[i].terms && size_has_factor(cx, count, sizes.items[i], &rest))
+            count = rest;
+        else
+            divisor = size_mul(cx, divisor, sizes.items[i]);
+    if (!size_is_unbounded(count) || size_is(divisor, 0))
+        return size_divide_exactly(cx, count, divisor, quotient);
+    *quotient = tl_size_unbounded(cx);
+    return tl_ok(cx);
 }
 
 bool tl_shape_infer(tl_context *cx, tl_size count, tl_sizes shape, tl_size sizes[TL_MAX_RANK])
 {
-    int inferred;
-    if (!check_rank(cx, shape.count) || !read_shape(cx, shape, sizes, &inferred))
+    int inferred = inferred_axis(shape, 0);
+    if (inferred >= 0 && size_is_unbounded(shape.items[inferred]) && !size_is_unbounded(count))
+        return tl_fail(cx, TL_BAD_AXIS, "shape %s has an \"inf\" axis, but the source has none",
+                       show_sizes(shape).text);
+    if (!read_known_sizes(cx, shape, inferred, sizes))
         return false;
-    tl_size known = sizes_product(cx, (tl_sizes){sizes, shape.count});
+    tl_sizes known = {sizes, shape.count};
     if (inferred < 0)
-        return always_equal(cx, known, count) ||
+        return always_equal(cx, sizes_product(cx, known), count) ||
                refuse_count(cx, count, shape, "the sizes must multiply to the count");
-    if (size_is(known, 0))
-        return refuse_count(cx, count, shape, "-1 cannot be inferred beside a size of 0");
-    return size_divide_exactly(cx, count, known, &sizes[inferred]) ||
-           refuse_count(cx, count, shape, "the other sizes must divide the count");
+    return divide_by_sizes(cx, count, known, &sizes[inferred]) ||
+           refuse_count(cx, count, shape, "the other sizes must divide the count, and not be 0");
 }
 
 /* Deals the runs out to the view's axes, from the inside. Fails if an axis straddles two. */
@@ -91,20 +112,16 @@ static bool share_runs(tl_context *cx, const tl_layout *runs, tl_layout *view)
     return run <= 0;
 }
 
-static bool same_shape(tl_context *cx, const tl_layout *a, const tl_layout *b)
+/* Scales both unbounded sizes, so that the counts agree exactly and runs can be matched. */
+static void balance_unbounded(tl_context *cx, tl_layout *runs, tl_layout *view)
 {
-    bool same = a->rank == b->rank;
-    for (int axis = 0; same && axis < a->rank; axis++)
-        same = always_equal(cx, a->shape[axis], b->shape[axis]);
-    return same;
-}
-
-static bool has_inferred_size(tl_sizes shape)
-{
-    for (size_t axis = 0; axis < shape.count; axis++)
-        if (size_is(shape.items[axis], -1))
-            return true;
-    return false;
+    int from = tl_layout_unbounded_axis(runs), to = tl_layout_unbounded_axis(view);
+    if (from < 0 || to < 0)
+        return;
+    view->shape[to] = tl_int(1);
+    tl_size others = tl_layout_count(cx, view);
+    view->shape[to] = tl_layout_count(cx, runs);
+    runs->shape[from] = size_mul(cx, runs->shape[from], others);
 }
 
 bool tl_layout_reshape(tl_context *cx, tl_layout *layout, tl_sizes shape)
@@ -115,17 +132,17 @@ bool tl_layout_reshape(tl_context *cx, tl_layout *layout, tl_sizes shape)
     view.rank = (int)shape.count;
     view.offset = layout->offset;
     /* NumPy keeps the strides of size-1 axes only when the same shape is spelled out. */
-    if (!has_inferred_size(shape) && same_shape(cx, layout, &view))
+    if (sizes_equal(cx, tl_layout_shape(layout), shape))
         return tl_ok(cx);
     if (layout_is_empty(layout))
         return tl_layout_dense(cx, layout, tl_layout_shape(&view), TL_ROW_MAJOR, view.offset);
     find_runs(cx, layout, &runs);
+    balance_unbounded(cx, &runs, &view);
     if (share_runs(cx, &runs, &view))
         return view_commit(cx, layout, &view);
     return tl_fail(cx, TL_NOT_A_VIEW,
                    "shape %s with strides %s cannot take shape %s without a copy: axes that merge "
                    "must follow each other in memory",
                    show_sizes(tl_layout_shape(layout)).text,
-                   show_sizes(layout_strides(layout)).text,
-                   show_sizes(tl_layout_shape(&view)).text);
+                   show_sizes(layout_strides(layout)).text, show_sizes(shape).text);
 }

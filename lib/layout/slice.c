@@ -37,6 +37,16 @@ static tl_size range_length(tl_context *cx, tl_size low, tl_size high, int64_t s
     return size_plus(cx, tl_size_floordiv(cx, size_plus(cx, distance, -1), tl_int(step)), 1);
 }
 
+/* A range such as 1:2 has one element wherever it has any. */
+static tl_size settle_length(tl_context *cx, tl_size length)
+{
+    if (!length.terms)
+        return length;
+    if (!assume_size(cx, length))
+        return tl_int(0);
+    return always_le(cx, length, tl_int(1)) ? tl_int(1) : length;
+}
+
 static void take_range(tl_context *cx, tl_layout *view, const slice_item *range, tl_size size,
                        tl_size stride)
 {
@@ -49,7 +59,7 @@ static void take_range(tl_context *cx, tl_layout *view, const slice_item *range,
         length =
             range_length(cx, lower_bound(cx, range->stop, size, tl_int(-1)), first, -range->step);
     }
-    view_add_range(cx, view, stride, first, length, tl_int(range->step));
+    view_add_range(cx, view, stride, first, settle_length(cx, length), tl_int(range->step));
 }
 
 static void take_index(tl_context *cx, tl_layout *view, const tl_layout *source, int axis,

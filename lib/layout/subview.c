@@ -19,6 +19,8 @@ static bool range_fits(tl_context *cx, tl_size size, tl_size first, tl_size leng
         return false;
     if (size_is(length, 0))
         return assume_le(cx, first, size);
+    if (size_is_unbounded(length))
+        return size_is_unbounded(size);
     tl_size steps = size_plus(cx, length, -1);
     return !product_overflows(steps, step) &&
            assume_lt(cx, size_mul(cx, steps, step), size_sub(cx, size, first));

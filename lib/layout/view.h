@@ -42,6 +42,12 @@ static inline void layout_copy(tl_layout *to, const tl_layout *from)
 /* Copies the view into `layout` if it is valid and no error is recorded. */
 bool view_commit(tl_context *cx, tl_layout *layout, tl_layout *view);
 
+/* Checks that an unbounded axis, if there is one, has the stride of largest magnitude. */
+bool check_major_axis(tl_context *cx, const tl_layout *layout);
+
+/* Makes a size such as `inf - 1` plain "inf", and refuses any other use of an unbounded length. */
+bool settle_unbounded(tl_context *cx, tl_layout *view);
+
 bool check_rank(tl_context *cx, size_t rank);
 
 /* Checks the rank, the signs and the product. */
@@ -73,8 +79,13 @@ static inline int axis_by_speed(int rank, tl_order order, int step)
     return order == TL_ROW_MAJOR ? rank - 1 - step : step;
 }
 
+bool sizes_equal(tl_context *cx, tl_sizes a, tl_sizes b);
+
 void dense_strides(tl_context *cx, tl_sizes shape, tl_order order, tl_size *strides);
 
 tl_size sizes_product(tl_context *cx, tl_sizes sizes);
+
+/* Divides by the product of the sizes, and assumes that nothing remains unless something must. */
+bool divide_by_sizes(tl_context *cx, tl_size count, tl_sizes sizes, tl_size *quotient);
 
 #endif

@@ -45,19 +45,29 @@ typedef enum tl_status {
 
 enum { TL_MESSAGE_SIZE = 1024 };
 
+/* A unit of work takes roughly 10 ns. */
+enum { TL_DEFAULT_WORK = 4000000 };
+
 /*
  * Use a context from one thread at a time. The first error sticks until tl_recover, so a chain
  * of arithmetic needs one check at its end.
+ *
+ * Symbolic arithmetic and searches draw on `work_left`, which the caller may set at any time.
+ * When it runs out, the first fails with TL_TOO_COMPLEX and the second answers TL_UNKNOWN. Answers
+ * given while `out_of_work` is false would be the same with any larger budget.
  */
 typedef struct tl_context {
     tl_status status;
+    bool out_of_work;
+    int64_t work_left;
+    struct tl_scope *scope;        /* symbols and what is known of them; see scope.h */
     char message[TL_MESSAGE_SIZE]; /* may quote the caller's input, valid UTF-8 or not */
 } tl_context;
 
-/* Never allocates. */
+/* Never allocates. The budget starts at TL_DEFAULT_WORK. */
 void tl_context_init(tl_context *cx);
 
-/* Frees what the context holds. */
+/* Frees what the context holds, and with it every symbolic size that it made. */
 void tl_context_destroy(tl_context *cx);
 
 /* Records an error, unless one is recorded already. */

@@ -3,10 +3,17 @@
  *
  * Element (i, j, ...) lies at the address offset + i * strides[0] + j * strides[1] + ...
  * Addresses count elements. A negative axis counts from the end.
+ *
+ * Any entry may hold symbols. An operation that is right for only some bindings adds what it needs
+ * to tl_assumptions, but squeeze, broadcast and reshape must be provably right for all. A
+ * predicate is TL_TRUE if it holds for every binding, and TL_FALSE if it fails for some.
+ *
+ * One size may be unbounded. A fact that depends on its length is tl_size_is_unbounded.
  */
 #ifndef TENSORLAYOUT_LAYOUT_H
 #define TENSORLAYOUT_LAYOUT_H
 
+#include <tensorlayout/scope.h>
 #include <tensorlayout/size.h>
 
 TL_BEGIN_DECLS
@@ -32,6 +39,21 @@ bool tl_layout_dense(tl_context *cx, tl_layout *layout, tl_sizes shape, tl_order
                      tl_size offset);
 bool tl_layout_strided(tl_context *cx, tl_layout *layout, tl_sizes shape, tl_sizes strides,
                        tl_size offset);
+
+/* Row-major, except that an unbounded axis becomes the major one wherever it stands. */
+bool tl_layout_default(tl_context *cx, tl_layout *layout, tl_sizes shape, tl_size offset);
+
+/* Whether every entry is an integer. */
+bool tl_layout_is_concrete(const tl_layout *layout);
+
+/* The axis whose size is unbounded, or -1. */
+int tl_layout_unbounded_axis(const tl_layout *layout);
+
+/* The names of the symbols, sorted. */
+tl_texts tl_layout_symbols(tl_context *cx, const tl_layout *layout);
+
+/* Whether the shapes, strides and offsets are provably the same. */
+bool tl_layout_equal(tl_context *cx, const tl_layout *a, const tl_layout *b);
 
 static inline tl_sizes tl_layout_shape(const tl_layout *layout)
 {
@@ -65,6 +87,18 @@ bool tl_layout_slice(tl_context *cx, tl_layout *layout, const char *index);
 bool tl_layout_as_strided(tl_context *cx, tl_layout *layout, tl_sizes shape, tl_sizes strides,
                           tl_size offset);
 bool tl_layout_coalesce(tl_context *cx, tl_layout *layout);
+/* Replaces symbols all at once, in the layout and in the scope's premises. */
+bool tl_layout_substitute(tl_context *cx, tl_layout *layout, tl_named_sizes symbols);
+/* An einops pattern, such as "b (h d) s -> b h s d", with the sizes that it cannot infer. */
+bool tl_layout_rearrange(tl_context *cx, tl_layout *layout, const char *pattern,
+                         tl_named_sizes sizes);
+
+/*
+ * A rearrange is a reshape that splits axes, a transpose, and a reshape that merges axes. Only the
+ * last may need a copy. This applies the first two, and gives the shape for the last.
+ */
+bool tl_layout_rearrange_unmerged(tl_context *cx, tl_layout *layout, const char *pattern,
+                                  tl_named_sizes sizes, tl_size shape[TL_MAX_RANK], int *rank);
 
 /* The address of an index. With `partial`, the index may name leading axes only. */
 bool tl_layout_resolve(tl_context *cx, const tl_layout *layout, tl_sizes index, bool partial,
@@ -91,6 +125,17 @@ tl_truth tl_layout_overlap(tl_context *cx, const tl_layout *a, const tl_layout *
 /* Fails with TL_OUT_OF_BOUNDS unless every address lies in [0, elements). */
 bool tl_layout_require_within(tl_context *cx, const tl_layout *layout, tl_size elements);
 
+/* Fails with TL_OVERFLOW, naming the entry, unless the fact `fits_uint32` is TL_TRUE. */
+bool tl_layout_require_uint32(tl_context *cx, const tl_layout *layout);
+
+/*
+ * Finds coordinates with sum(stride * coordinate) == offset. Each term of the offset goes whole to
+ * the non-zero stride of largest magnitude that divides it. Returns false, with no error, if a
+ * stride is symbolic or a term fits none.
+ */
+bool tl_layout_partition_offset(tl_context *cx, const tl_layout *layout,
+                                tl_size coordinates[TL_MAX_RANK]);
+
 typedef enum tl_matrix_order {
     TL_MATRIX_OTHER,
     TL_MATRIX_ROW_MAJOR,
@@ -103,7 +148,7 @@ typedef struct tl_facts {
     bool has_offsets; /* false when empty: min_offset and max_offset then mean nothing */
     tl_size min_offset, max_offset;
     tl_size extent;
-    bool has_span; /* false when min_offset is a negative constant */
+    bool has_span; /* false when min_offset is a negative constant or unbounded */
     tl_size span;
     tl_size linear_strides[TL_MAX_RANK];
     tl_truth is_dense, is_column_major;

@@ -6,7 +6,13 @@
 
 TL_BEGIN_DECLS
 
-/* An integer, plus any symbolic terms. Pass it by value. The integer case never allocates. */
+/* What one expression may hold, once it is multiplied out. */
+enum { TL_MAX_TERMS = 1024, TL_MAX_DEGREE = 64, TL_MAX_NESTING = 32 };
+
+/*
+ * An integer, plus any symbolic terms. Pass it by value. The integer case never allocates; terms
+ * belong to the scope of the context that made them, and mean nothing to another.
+ */
 typedef struct tl_size {
     int64_t constant;
     const struct tl_terms *terms; /* NULL for a plain integer */
@@ -30,12 +36,31 @@ static inline bool tl_size_is_constant(tl_size size)
     return size.terms == NULL;
 }
 
-/* On overflow these record TL_OVERFLOW and return 0. */
+/* These return 0 when they record an error: TL_OVERFLOW, or TL_TOO_COMPLEX past a limit. */
 tl_size tl_size_add(tl_context *cx, tl_size a, tl_size b);
 tl_size tl_size_sub(tl_context *cx, tl_size a, tl_size b);
 tl_size tl_size_mul(tl_context *cx, tl_size a, tl_size b);
-/* Rounds down, as Python does. A divisor of 0 is TL_BAD_VALUE. */
+tl_size tl_size_min(tl_context *cx, tl_size a, tl_size b);
+tl_size tl_size_max(tl_context *cx, tl_size a, tl_size b);
+/* Python's // and %. A divisor of 0 is TL_BAD_VALUE. */
 tl_size tl_size_floordiv(tl_context *cx, tl_size a, tl_size b);
+tl_size tl_size_mod(tl_context *cx, tl_size a, tl_size b);
+
+/*
+ * Reads an expression: integers, symbols, + - * ** // % and brackets as in Python, and idiv, imod,
+ * ceildiv, min, max and abs. Symbols that tl_bind gave a value become that value. The text "inf"
+ * is the unbounded size.
+ */
+bool tl_size_parse(tl_context *cx, const char *text, tl_size *size);
+
+/* The canonical spelling, which parses back. It lives as long as the scope; NULL on failure. */
+const char *tl_size_text(tl_context *cx, tl_size size);
+
+/* The size of an axis that has no end. It is larger than every other size. */
+tl_size tl_size_unbounded(tl_context *cx);
+
+/* Whether the size is unbounded, or was computed from one that is. */
+bool tl_size_is_unbounded(tl_size size);
 
 TL_END_DECLS
 
