@@ -31,7 +31,8 @@ void api_free(api *service)
 
 void api_tick(api *service)
 {
-    store_memory_tick(service->memory);
+    store_expire(service->store);
+    store_memory_trim(service->memory);
 }
 
 api_request *api_open(api *service, const char *target)
@@ -110,8 +111,9 @@ bool api_answer(api_request *request, bool patient)
     if (request->reply.status)
         return true;
     store_txn_begin(&request->txn, request->cx, request->service->store, patient);
+    request->cx->work_left = patient ? TL_DEFAULT_WORK : BRIEF_WORK;
     bool handled = handle(request);
-    bool deferred = !patient && request->cx->status == TL_BUSY;
+    bool deferred = !patient && (request->cx->status == TL_BUSY || request->cx->out_of_work);
     /* While the locks are held, so that no writer finds a new array shared with its upload. */
     if (!deferred)
         drop_upload(request);

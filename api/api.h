@@ -21,7 +21,7 @@ typedef struct api_options {
 api *api_new(tl_context *cx, const api_options *options);
 void api_free(api *service);
 
-/* Call about once a second, for housekeeping. */
+/* Call a few times a second: frees expired arrays and idle memory. */
 void api_tick(api *service);
 
 /* The texts must last until the request is answered. An absent header is NULL. */

@@ -1,12 +1,12 @@
-/* The calls that create, describe, list, reshape and delete arrays. */
+/* The calls that create, describe, list and delete arrays. */
 #include "api/conditions.h"
 #include "api/definition.h"
 #include "api/fields.h"
 #include "api/json/write.h"
 #include "api/named.h"
-#include "api/reading.h"
 #include "api/reply.h"
 #include "api/routes.h"
+#include "api/traits.h"
 
 #include <inttypes.h>
 
@@ -21,6 +21,7 @@ bool handle_create(api_request *request)
         return false;
     bool exists = store_txn_before(txn, request->name, &old);
     return conditions_check(request, request->name, exists ? &old : NULL) &&
+           (!exists || traits_require_replaceable(request->cx, request->name, &old)) &&
            store_txn_put(txn, request->name, &array) &&
            named_commit(request, request->name, exists ? 200 : 201);
 }
@@ -28,7 +29,7 @@ bool handle_create(api_request *request)
 bool handle_describe(api_request *request)
 {
     store_array array;
-    if (!named_peek(request, &array))
+    if (!named_open(request, STORE_READ, &array))
         return false;
     write_description(reply_json(request, 200, '{'), request->name, &array);
     reply_etag(request, array.version);
@@ -59,7 +60,8 @@ bool handle_dim(api_request *request)
     int64_t given;
     int axis;
     if (!parse_axis(request->cx, request->argument, &given) || !named_peek(request, &array) ||
-        !tl_axis_resolve(request->cx, given, array.layout.rank, &axis))
+        !tl_axis_resolve(request->cx, given, array.layout.rank, &axis) ||
+        !traits_require_bound(request->cx, request->name, &array))
         return false;
     write_size(reply_json(request, 200, '{'), "size", array.layout.shape[axis]);
     reply_etag(request, array.version);
@@ -76,6 +78,8 @@ typedef struct page {
 static bool add_to_page(void *closure, const char *name, const store_array *array)
 {
     page *self = closure;
+    if (array->traits.role == STORE_TEMP)
+        return true;
     self->has_more = self->room-- == 0;
     if (self->has_more)
         return false;
@@ -114,32 +118,5 @@ bool handle_list(api_request *request)
         write_string(listing.out, "next", listing.last_name);
     else
         write_raw(listing.out, "next", "null");
-    return true;
-}
-
-bool handle_reshape(api_request *request)
-{
-    enum { IF_NEEDED, NEVER, ALWAYS };
-    tl_context *cx = request->cx;
-    json_t *body = request->document.root;
-    size_list shape;
-    int copy = IF_NEEDED;
-    const char *destination;
-    reading view;
-    reading_start(&view, &request->txn);
-    if (!fields_check(cx, body, "shape, copy, into") || !field_require(cx, body, "shape") ||
-        !field_sizes(cx, body, "shape", &shape) ||
-        !field_choice(cx, body, "copy", "if_needed, never, always", &copy) ||
-        !named_open_into(request, &view.array, &destination))
-        return false;
-    if (!(copy == NEVER ? tl_layout_reshape(cx, &view.array.layout, size_list_view(&shape))
-                        : reading_reshape(&view, size_list_view(&shape))))
-        return tl_fail_in(cx, "shape");
-    bool copied = copy == ALWAYS || view.is_regrouped;
-    if ((copied && !reading_copy(&view, view.array.dtype, TL_ROW_MAJOR)) ||
-        !store_txn_put(&request->txn, destination, &view.array) ||
-        !named_commit(request, destination, 200))
-        return false;
-    write_bool(&request->out, "copied", copied);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "api/named.h"
 #include "api/ops.h"
 #include "api/routes.h"
+#include "api/traits.h"
 #include "api/values.h"
 
 static bool check_length(tl_context *cx, const binary *self, size_t length, bool is_whole)
@@ -105,8 +106,43 @@ static bool describe_array(api_request *request, binary *self, tl_dtype *sent)
     size_list shape;
     self->is_strided = json_array_size(field_get(query, "strides")) || field_get(query, "offset");
     return field_dtype(cx, query, "dtype", sent) && field_dtype(cx, query, "from_dtype", sent) &&
-           field_sizes(cx, query, "shape", &shape) &&
-           fields_layout(cx, query, size_list_view(&shape), &self->array.layout);
+           field_constants(cx, query, "shape", &shape) &&
+           fields_layout(cx, query, size_list_view(&shape), &self->array.layout) &&
+           layout_require_concrete(cx, &self->array.layout);
+}
+
+static bool is_open_ended(const api_request *request, const store_array *target)
+{
+    if (field_get(request->query, "shape"))
+        return false;
+    return request->route->handle == handle_append ||
+           (target->traits.declaration && !field_get(request->query, "slice"));
+}
+
+bool binary_needs_length(const api_request *request)
+{
+    store_array target;
+    return request->route->body == BODY_VALUES &&
+           store_peek(request->service->store, request->name, &target) &&
+           is_open_ended(request, &target);
+}
+
+/* Where the write decides its own size, the values are a flat list of all that the body holds. */
+static bool read_values_shape(api_request *request, store_array *target, tl_dtype sent,
+                              size_list *shape)
+{
+    if (field_get(request->query, "shape"))
+        return field_constants(request->cx, request->query, "shape", shape);
+    if (is_open_ended(request, target) && request->head.body_length >= 0) {
+        *shape = (size_list){1, {tl_int(request->head.body_length / (int64_t)tl_dtype_size(sent))}};
+        return true;
+    }
+    if (!traits_require_bound(request->cx, request->name, target) ||
+        !ops_apply_query_to_write(request->cx, request->query, &target->layout))
+        return false;
+    shape->count = (size_t)target->layout.rank;
+    memcpy(shape->items, target->layout.shape, shape->count * sizeof *shape->items);
+    return true;
 }
 
 /* The named array says what its values are. The write checks it all again, under the lock. */
@@ -114,14 +150,14 @@ static bool describe_values(api_request *request, binary *self, tl_dtype *sent)
 {
     tl_context *cx = request->cx;
     store_array target;
-    if (!named_peek(request, &target) ||
-        !ops_apply_query_to_write(cx, request->query, &target.layout))
+    size_list shape;
+    if (!named_peek(request, &target) || !traits_require_writable(cx, request->name, &target))
         return false;
     *sent = target.dtype;
     return field_dtype(cx, request->query, "from_dtype", sent) &&
            values_check_dtype(cx, request->query, *sent, target.dtype) &&
-           store_array_dense(cx, &self->array, *sent, tl_layout_shape(&target.layout),
-                             TL_ROW_MAJOR);
+           read_values_shape(request, &target, *sent, &shape) &&
+           store_array_dense(cx, &self->array, *sent, size_list_view(&shape), TL_ROW_MAJOR);
 }
 
 bool binary_open_raw(api_request *request, binary *self)

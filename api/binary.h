@@ -18,6 +18,9 @@ typedef struct binary {
 bool binary_open_npy(api_request *request, binary *self, size_t header_size);
 bool binary_open_raw(api_request *request, binary *self);
 
+/* Whether a raw body can be opened only once its length is known. */
+bool binary_needs_length(const api_request *request);
+
 bool binary_feed(tl_context *cx, binary *self, const char *bytes, size_t length);
 bool binary_finish(tl_context *cx, const binary *self);
 void binary_close(binary *self);

@@ -1,5 +1,6 @@
 /* POST /v1/copy. One copy is a batch of one. */
 #include "api/conditions.h"
+#include "api/declared.h"
 #include "api/definition.h"
 #include "api/fields.h"
 #include "api/json/write.h"
@@ -7,12 +8,14 @@
 #include "api/ops.h"
 #include "api/reply.h"
 #include "api/routes.h"
+#include "api/traits.h"
 #include "api/values.h"
+#include "api/verify.h"
 #include "lib/store/write.h"
 
 #include <stdlib.h>
 
-#define COPY_FIELDS "from, from_ops, to, to_ops, dtype, order"
+#define COPY_FIELDS "from, from_ops, to, to_ops, dtype, order, " TRAIT_FIELDS
 #define RUN_FIELDS "backend, dry_run"
 
 typedef struct copy {
@@ -29,6 +32,7 @@ typedef struct batch {
     bool dry_run;
     size_t count;
     copy *copies;
+    verifier verify;
 } batch;
 
 static bool fail_in_copy(const batch *self, size_t place)
@@ -50,7 +54,7 @@ static bool read_batch(batch *self, json_t *body)
     tl_context *cx = self->request->cx;
     if (!field_list(cx, body, "copies", &self->list) ||
         !fields_check(cx, body,
-                      self->list ? "copies, create, " RUN_FIELDS
+                      self->list ? "copies, create, verify, " RUN_FIELDS
                                  : COPY_FIELDS ", " RUN_FIELDS ", copies") ||
         !field_bool(cx, body, "dry_run", &self->dry_run) || !read_backend(cx, body) ||
         !field_object(cx, body, "create", &self->create))
@@ -61,7 +65,8 @@ static bool read_batch(batch *self, json_t *body)
                        "the batch has %zu copies and creates %zu arrays; the limit of each is %d",
                        self->count, json_object_size(self->create), MOST_ITEMS);
     self->copies = store_calloc(cx, self->count, sizeof *self->copies);
-    return self->copies != NULL;
+    return self->copies &&
+           verify_start(&self->verify, self->request, self->count + json_object_size(self->create));
 }
 
 static bool claim_copy(batch *self, copy *each)
@@ -101,22 +106,34 @@ static bool check_destination(api_request *request, const char *name)
                             store_txn_before(&request->txn, name, &old) ? &old : NULL);
 }
 
-static bool plan_creations(batch *self)
+static bool plan_creation(batch *self, const char *name, json_t *definition)
 {
     api_request *request = self->request;
+    store_array array;
+    if (!check_destination(request, name) ||
+        (store_txn_before(&request->txn, name, &array) &&
+         !traits_require_replaceable(request->cx, name, &array)))
+        return false;
+    if (!field_get(definition, "data"))
+        verify_note_created(&self->verify, name);
+    filling later = self->verify.mode == VERIFY_NOTHING ? FILLED_IN_PART : FILLED_WHOLLY;
+    return definition_read(request, definition, later, &array) &&
+           store_txn_put(&request->txn, name, &array);
+}
+
+static bool plan_creations(batch *self)
+{
     const char *name;
     json_t *definition;
-    json_object_foreach (self->create, name, definition) {
-        store_array array;
-        if (!check_destination(request, name) || !definition_read(request, definition, &array) ||
-            !store_txn_put(&request->txn, name, &array))
-            return tl_fail_in(request->cx, "create[\"%s\"]", name);
-    }
+    json_object_foreach (self->create, name, definition)
+        if (!plan_creation(self, name, definition))
+            return tl_fail_in(self->request->cx, "create[\"%s\"]", name);
     return true;
 }
 
-static bool plan_fresh_copy(api_request *request, copy *each, reading *source)
+static bool plan_fresh_copy(batch *self, copy *each, reading *source)
 {
+    api_request *request = self->request;
     tl_dtype dtype = source->array.dtype;
     tl_order order = TL_ROW_MAJOR;
     if (!field_dtype(request->cx, each->object, "dtype", &dtype) ||
@@ -125,47 +142,79 @@ static bool plan_fresh_copy(api_request *request, copy *each, reading *source)
         !reading_copy(source, dtype, order))
         return false;
     each->bytes = store_array_bytes(&source->array);
-    return store_txn_put(&request->txn, each->to, &source->array);
+    return verify_note_write(&self->verify, each->to, NULL) &&
+           named_put_result(request, each->object, each->to, &source->array);
 }
 
-static bool plan_write(api_request *request, copy *each, reading *source)
+static bool rebinds(const copy *each, const store_array *target)
 {
+    return target->traits.declaration && ops_are_none(each->object, "to_ops");
+}
+
+/* An array that the batch creates may be written whatever its role. */
+static bool open_target(const batch *self, const copy *each, tl_layout *values, store_array *target)
+{
+    api_request *request = self->request;
+    tl_context *cx = request->cx;
+    if (!store_write_target(&request->txn, each->to, target) ||
+        (!json_object_get(self->create, each->to) &&
+         !traits_require_writable(cx, each->to, target)))
+        return false;
+    if (rebinds(each, target) && !declared_rebind(request, each->to, values, target))
+        return false;
+    return traits_require_bound(cx, each->to, target) &&
+           traits_read(request, each->object, target) &&
+           store_txn_put(&request->txn, each->to, target);
+}
+
+static bool plan_write(batch *self, copy *each, reading *source)
+{
+    api_request *request = self->request;
     tl_context *cx = request->cx;
     store_array region;
-    if (!fields_exclude(cx, each->object, "order", "to_ops") ||
-        !store_write_target(&request->txn, each->to, &region) ||
+    if (!fields_exclude(cx, each->object, "order", "to_ops") || !reading_settle(source) ||
+        !open_target(self, each, &source->array.layout, &region) ||
         !ops_apply_to_write(cx, each->object, "to_ops", &region.layout) ||
         !values_check_dtype(cx, each->object, source->array.dtype, region.dtype) ||
-        !reading_settle(source) ||
         !values_broadcast(cx, &source->array.layout, tl_layout_shape(&region.layout)))
         return false;
     each->bytes = store_array_bytes(&region);
-    return store_write_region(&request->txn, each->to, &region.layout, &source->array);
+    return verify_note_write(&self->verify, each->to,
+                             rebinds(each, &region) ? NULL : &region.layout) &&
+           store_write_region(&request->txn, each->to, &region.layout, &source->array);
 }
 
 static bool open_source(const batch *self, const copy *each, reading *source)
 {
     tl_context *cx = self->request->cx;
-    reading_start(source, &self->request->txn);
     if (store_txn_before(source->txn, each->from, &source->array))
-        return ops_apply_to_read(each->object, "from_ops", source);
+        return traits_require_bound(cx, each->from, &source->array) &&
+               ops_apply_to_read(each->object, "from_ops", source);
     named_fail_missing(cx, each->from);
     return tl_fail_in(cx, self->list ? "from (a batch reads the state before it)" : "from");
 }
 
-static bool plan_copies(batch *self)
+static bool plan_copy(batch *self, copy *each)
 {
     api_request *request = self->request;
-    for (size_t i = 0; i < self->count; i++) {
-        copy *each = &self->copies[i];
-        reading source;
-        request->txn.steps.report = &each->report;
-        if (!open_source(self, each, &source) || !check_destination(request, each->to) ||
-            !(field_get(each->object, "to_ops") ? plan_write : plan_fresh_copy)(request, each,
-                                                                                &source))
+    reading source;
+    reading_trace trace;
+    trace.copies = false;
+    reading_start(&source, &request->txn);
+    source.trace = self->verify.mode == VERIFY_NOTHING ? NULL : &trace;
+    request->txn.steps.report = &each->report;
+    return open_source(self, each, &source) && check_destination(request, each->to) &&
+           (field_get(each->object, "to_ops") ? plan_write : plan_fresh_copy)(self, each,
+                                                                              &source) &&
+           verify_note_read(&self->verify, each->from, &source.array.layout, &trace);
+}
+
+static bool plan_copies(batch *self)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (!plan_copy(self, &self->copies[i]))
             return fail_in_copy(self, i);
-    }
-    return true;
+    return verify_finish(&self->verify);
 }
 
 static void write_reports(const batch *self)
@@ -177,7 +226,7 @@ static void write_reports(const batch *self)
         write_word(out, "backend", "cpu");
         write_word(out, "kernel", each->report.kernel);
         write_integer(out, "bytes", (int64_t)each->bytes);
-        write_real(out, "seconds", each->report.seconds);
+        write_real(out, "seconds", (double)each->report.nanoseconds / 1e9);
         write_close(out, '}');
     }
     write_close(out, ']');

@@ -1,90 +1,185 @@
 #include "api/definition.h"
 
+#include "api/declared.h"
 #include "api/fields.h"
 #include "api/routes.h"
+#include "api/traits.h"
 #include "api/upload.h"
 #include "api/values.h"
-#include "lib/store/write.h"
 
-static const char known_fields[] = "dtype, shape, order, strides, offset, data";
+static const char known_fields[] =
+    "dtype, shape, order, strides, offset, bindings, sizes, data, " TRAIT_FIELDS;
 
-static bool read_shaped_layout(tl_context *cx, const json_t *object, tl_layout *layout)
+typedef struct definition {
+    api_request *request;
+    json_t *object;
+    const tl_dtype *stored_as; /* or NULL for the type of the literals */
+    filling later;
+} definition;
+
+static bool is_placeholder(const json_t *size)
 {
+    return json_is_string(size) && strcmp(json_string_value(size), "?") == 0;
+}
+
+/* Gives `filled` the shape, with each "?" replaced by the next of "sizes". */
+static bool fill_placeholders(tl_context *cx, const json_t *object, json_t *filled)
+{
+    json_t *shape = NULL, *sizes = NULL;
+    if (!field_list(cx, object, "shape", &shape) || !field_list(cx, object, "sizes", &sizes))
+        return false;
+    json_t *result = json_copy(shape);
+    if (json_object_set_new(filled, "shape", result) != 0)
+        return tl_fail(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+    size_t wanted = 0;
+    for (size_t axis = 0; axis < json_array_size(shape); axis++)
+        if (is_placeholder(json_array_get(shape, axis)))
+            json_array_set(result, axis, json_array_get(sizes, wanted++));
+    return wanted == json_array_size(sizes) ||
+           tl_fail(cx, TL_SHAPE_MISMATCH, "the shape has %zu \"?\", but \"sizes\" has %zu entries",
+                   wanted, json_array_size(sizes));
+}
+
+static bool read_layout(tl_context *cx, const json_t *object, tl_layout *layout)
+{
+    json_auto_t *filled = json_object();
     size_list shape;
-    return field_sizes(cx, object, "shape", &shape) &&
+    return fill_placeholders(cx, object, filled) && field_sizes(cx, filled, "shape", &shape) &&
            fields_layout(cx, object, size_list_view(&shape), layout);
 }
 
-static bool define_zeros(api_request *request, const json_t *object, const tl_dtype *stored_as,
-                         store_array *array)
+/* No stride depends on the length of the major axis, so the array can simply start empty. */
+static void start_unbounded_axis(store_array *array)
 {
-    if (!field_get(object, "shape"))
-        return tl_fail(request->cx, TL_BAD_REQUEST, "an array needs \"shape\" or \"data\"");
-    array->dtype = TL_FLOAT32;
-    if (!field_dtype(request->cx, object, "dtype", &array->dtype))
-        return false;
-    if (stored_as)
-        array->dtype = *stored_as;
-    return read_shaped_layout(request->cx, object, &array->layout) &&
-           store_txn_allocate(&request->txn, array, STORE_ZEROED);
+    int axis = tl_layout_unbounded_axis(&array->layout);
+    if (axis < 0)
+        return;
+    array->layout.shape[axis] = tl_int(0);
+    array->traits.is_unbounded = true;
+    array->traits.unbounded_axis = (uint8_t)axis;
 }
 
-static bool read_literal_type(api_request *request, const json_t *object, const tl_dtype *stored_as,
-                              tl_dtype *dtype)
+static bool read_layout_and_traits(const definition *self, store_array *array)
 {
-    if (field_get(object, "dtype"))
-        return field_dtype(request->cx, object, "dtype", dtype);
-    if (!stored_as)
-        return values_infer_dtype(request, object, "data", dtype);
-    *dtype = *stored_as;
+    tl_context *cx = self->request->cx;
+    if (!read_layout(cx, self->object, &array->layout) ||
+        !traits_read(self->request, self->object, array))
+        return false;
+    start_unbounded_axis(array);
+    if (layout_require_concrete(cx, &array->layout))
+        return true;
+    if (array->traits.role != STORE_OUTPUT || array->traits.is_unbounded)
+        return false;
+    tl_recover(cx);
+    return declared_from_layout(self->request, array);
+}
+
+static bool define_zeros(const definition *self, store_array *array)
+{
+    tl_context *cx = self->request->cx;
+    if (!field_get(self->object, "shape"))
+        return tl_fail(cx, TL_BAD_REQUEST, "an array needs \"shape\" or \"data\"");
+    array->dtype = TL_FLOAT32;
+    if (!field_dtype(cx, self->object, "dtype", &array->dtype))
+        return false;
+    if (self->stored_as)
+        array->dtype = *self->stored_as;
+    if (!read_layout_and_traits(self, array))
+        return false;
+    if (array->traits.role == STORE_CONST && self->later == FILLED_NEVER)
+        return tl_fail(cx, TL_BAD_REQUEST, "an array with the role const needs \"data\"");
+    return store_txn_allocate(&self->request->txn, array,
+                              self->later == FILLED_WHOLLY ? STORE_UNSET : STORE_ZEROED);
+}
+
+static bool read_literal_type(const definition *self, tl_dtype *dtype)
+{
+    if (field_get(self->object, "dtype"))
+        return field_dtype(self->request->cx, self->object, "dtype", dtype);
+    if (!self->stored_as)
+        return values_infer_dtype(self->request, self->object, "data", dtype);
+    *dtype = *self->stored_as;
     return true;
 }
 
-static bool read_data(api_request *request, const json_t *object, tl_dtype dtype,
-                      store_array *values, tl_layout *layout)
+/* The data decides the sizes that the shape leaves open. */
+static bool fit_open_sizes(api_request *request, store_array *array, tl_layout *values)
 {
-    if (field_get(object, "shape"))
-        return read_shaped_layout(request->cx, object, layout) &&
-               values_read_shaped(request, object, "data", dtype, tl_layout_shape(layout), values);
-    return values_read(request, object, "data", dtype, values) &&
-           fields_layout(request->cx, object, tl_layout_shape(&values->layout), layout);
+    if (array->traits.is_unbound)
+        return declared_bind(request, array, values);
+    if (!values_fit_slabs(request->cx, array, values))
+        return false;
+    array->traits.longest = values->shape[array->traits.unbounded_axis].constant;
+    tl_layout *layout = &array->layout;
+    return tl_layout_strided(request->cx, layout, tl_layout_shape(values),
+                             (tl_sizes){layout->strides, (size_t)layout->rank}, layout->offset);
 }
 
-/* Gives `array`, which has its type and layout, the row-major values. */
+static bool read_data(const definition *self, tl_dtype dtype, store_array *array,
+                      store_array *values)
+{
+    api_request *request = self->request;
+    const json_t *object = self->object;
+    if (!field_get(object, "shape"))
+        return fields_exclude(request->cx, object, "sizes", "data") &&
+               values_read(request, object, "data", dtype, values) &&
+               fields_layout(request->cx, object, tl_layout_shape(&values->layout),
+                             &array->layout) &&
+               layout_require_concrete(request->cx, &array->layout) &&
+               traits_read(request, object, array);
+    if (!read_layout_and_traits(self, array))
+        return false;
+    if (array->traits.is_unbound || array->traits.is_unbounded)
+        return values_read(request, object, "data", dtype, values) &&
+               fit_open_sizes(request, array, &values->layout);
+    return values_read_shaped(request, object, "data", dtype, tl_layout_shape(&array->layout),
+                              values);
+}
+
+static bool is_row_major(tl_context *cx, const store_array *array)
+{
+    return tl_layout_is_contiguous(cx, &array->layout, TL_ROW_MAJOR) == TL_TRUE;
+}
+
+/* Gives `array`, which has its type and layout, the values. */
 static bool lay_out(api_request *request, const store_array *values, store_array *array)
 {
     tl_context *cx = request->cx;
-    if (array->dtype == values->dtype &&
-        tl_layout_is_contiguous(cx, &array->layout, TL_ROW_MAJOR) == TL_TRUE) {
+    if (array->dtype == values->dtype && is_row_major(cx, array) && is_row_major(cx, values)) {
         array->buffer = values->buffer;
         array->first_address = array->layout.offset.constant;
         return true;
     }
     return tl_dtype_require_convertible(cx, values->dtype, array->dtype) &&
-           store_require_injective(cx, &array->layout) &&
-           store_txn_allocate(&request->txn, array, STORE_ZEROED) &&
+           tl_layout_require_injective(cx, &array->layout) &&
+           store_txn_allocate(&request->txn, array, STORE_UNSET) &&
            store_txn_copy(&request->txn, STORE_READING, array, values);
 }
 
-static bool define(api_request *request, json_t *object, const tl_dtype *stored_as,
-                   store_array *array)
+static bool define_with_data(const definition *self, store_array *array)
 {
-    if (!fields_check(request->cx, object, known_fields))
-        return false;
-    if (!field_get(object, "data"))
-        return define_zeros(request, object, stored_as, array);
     tl_dtype literal_type = TL_FLOAT64;
-    store_array values;
-    if (!read_literal_type(request, object, stored_as, &literal_type) ||
-        !read_data(request, object, literal_type, &values, &array->layout))
+    if (!read_literal_type(self, &literal_type))
         return false;
-    array->dtype = stored_as ? *stored_as : literal_type;
-    return lay_out(request, &values, array);
+    array->dtype = self->stored_as ? *self->stored_as : literal_type;
+    store_array values;
+    return read_data(self, literal_type, array, &values) && lay_out(self->request, &values, array);
 }
 
-bool definition_read(api_request *request, json_t *object, store_array *array)
+static bool define(const definition *self, store_array *array)
 {
-    return define(request, object, NULL, array);
+    tl_context *cx = self->request->cx;
+    array->traits = (store_traits){0};
+    bool defined = fields_check(cx, self->object, known_fields) &&
+                   field_bindings(cx, self->object, "bindings") &&
+                   (field_get(self->object, "data") ? define_with_data : define_zeros)(self, array);
+    tl_scope_clear(cx);
+    return defined;
+}
+
+bool definition_read(api_request *request, json_t *object, filling later, store_array *array)
+{
+    return define(&(definition){request, object, NULL, later}, array);
 }
 
 static bool take_from_query(api_request *request, const char *query_key, const char *field)
@@ -103,18 +198,30 @@ static bool take_from_query(api_request *request, const char *query_key, const c
 /* A bare list has nowhere but the query to say how it is stored. */
 static bool merge_query(api_request *request)
 {
-    return take_from_query(request, "from_dtype", "dtype") &&
-           take_from_query(request, "order", "order") &&
-           take_from_query(request, "strides", "strides") &&
-           take_from_query(request, "offset", "offset");
+    static const char *const keys[] = {"order", "strides", "offset", "role", "ttl", "dims"};
+    for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
+        if (!take_from_query(request, keys[i], keys[i]))
+            return false;
+    return take_from_query(request, "from_dtype", "dtype");
 }
 
 bool definition_of_body(api_request *request, store_array *array)
 {
     if (upload_array(request, array))
-        return true;
+        return traits_read(request, request->query, array);
     tl_dtype dtype = TL_FLOAT32;
-    bool converts = request->route->body == BODY_ARRAY && field_get(request->query, "dtype");
-    return field_dtype(request->cx, request->query, "dtype", &dtype) && merge_query(request) &&
-           define(request, request->document.root, converts ? &dtype : NULL, array);
+    if (!field_dtype(request->cx, request->query, "dtype", &dtype) || !merge_query(request))
+        return false;
+    definition body = {request, request->document.root, NULL, FILLED_NEVER};
+    bool is_stored = request->route->body == BODY_ARRAY;
+    if (field_get(request->query, "dtype") && (is_stored || !field_get(body.object, "dtype")))
+        body.stored_as = &dtype;
+    if (define(&body, array))
+        return true;
+    if (is_stored || !body.stored_as || request->cx->status != TL_BAD_VALUE)
+        return false;
+    /* A conversion may be asked to truncate or saturate literals that its type cannot hold. */
+    tl_recover(request->cx);
+    body.stored_as = NULL;
+    return define(&body, array);
 }

@@ -4,8 +4,11 @@
 
 #include "api/request.h"
 
-/* The transaction holds the array, and fills it no later than its commit. */
-bool definition_read(api_request *request, json_t *object, store_array *array);
+/* What the caller will write into an array that has no data. */
+typedef enum filling { FILLED_NEVER, FILLED_IN_PART, FILLED_WHOLLY } filling;
+
+/* The transaction holds the array, and gives it its data no later than the commit. */
+bool definition_read(api_request *request, json_t *object, filling later, store_array *array);
 
 /* The array that the request's body and query define, in whichever format it came. */
 bool definition_of_body(api_request *request, store_array *array);

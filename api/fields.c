@@ -148,6 +148,8 @@ bool field_choice(tl_context *cx, const json_t *object, const char *key, const c
 
 bool value_size(tl_context *cx, const json_t *value, tl_size *size)
 {
+    if (json_is_string(value))
+        return tl_size_parse(cx, json_string_value(value), size);
     *size = tl_int(0);
     return value_integer(cx, value, &size->constant);
 }
@@ -171,6 +173,50 @@ bool field_sizes(tl_context *cx, const json_t *object, const char *key, size_lis
     for (size_t i = 0; i < list->count; i++)
         if (!value_size(cx, json_array_get(items, i), &list->items[i]))
             return tl_fail_in(cx, "%s[%zu]", key, i);
+    return true;
+}
+
+bool size_require_constant(tl_context *cx, tl_size size)
+{
+    if (tl_size_is_constant(size))
+        return true;
+    if (tl_size_is_unbounded(size))
+        return tl_fail(cx, TL_BAD_AXIS, "\"inf\" cannot stand here");
+    const char *spelling = tl_size_text(cx, size);
+    return spelling &&
+           tl_fail(cx, TL_UNBOUND_SYMBOL, "%.256s has no value, and an array needs one", spelling);
+}
+
+bool layout_require_concrete(tl_context *cx, const tl_layout *layout)
+{
+    for (int axis = 0; axis < layout->rank; axis++)
+        if (!size_require_constant(cx, layout->shape[axis]) ||
+            !size_require_constant(cx, layout->strides[axis]))
+            return tl_fail_in(cx, "axis %d", axis);
+    return size_require_constant(cx, layout->offset) || tl_fail_in(cx, "offset");
+}
+
+bool field_constants(tl_context *cx, const json_t *object, const char *key, size_list *list)
+{
+    if (!field_sizes(cx, object, key, list))
+        return false;
+    for (size_t i = 0; i < list->count; i++)
+        if (!size_require_constant(cx, list->items[i]))
+            return tl_fail_in(cx, "%s[%zu]", key, i);
+    return true;
+}
+
+bool field_bindings(tl_context *cx, const json_t *object, const char *key)
+{
+    json_t *bindings = NULL, *value;
+    const char *symbol;
+    if (!field_object(cx, object, key, &bindings))
+        return false;
+    json_object_foreach (bindings, symbol, value) {
+        int64_t integer = 0;
+        if (!value_integer(cx, value, &integer) || !tl_bind(cx, symbol, integer))
+            return tl_fail_in(cx, "%s.%.*s", key, LONGEST_QUOTED, symbol);
+    }
     return true;
 }
 
@@ -221,6 +267,8 @@ bool fields_layout(tl_context *cx, const json_t *object, tl_sizes shape, tl_layo
     if (!field_sizes(cx, object, "strides", &strides) ||
         !field_order(cx, object, "order", &order) || !field_size(cx, object, "offset", &offset))
         return false;
+    if (strides.count == 0 && !field_get(object, "order"))
+        return tl_layout_default(cx, layout, shape, offset);
     if (strides.count == 0)
         return tl_layout_dense(cx, layout, shape, order, offset);
     return fields_exclude(cx, object, "order", "strides") &&

@@ -51,6 +51,15 @@ bool field_choice(tl_context *cx, const json_t *object, const char *key, const c
 
 bool field_size(tl_context *cx, const json_t *object, const char *key, tl_size *size);
 bool field_sizes(tl_context *cx, const json_t *object, const char *key, size_list *list);
+
+/* A size may be an expression. Stored arrays need integers, which these insist on. */
+bool size_require_constant(tl_context *cx, tl_size size);
+bool layout_require_concrete(tl_context *cx, const tl_layout *layout);
+bool field_constants(tl_context *cx, const json_t *object, const char *key, size_list *list);
+
+/* Binds symbols in the context's scope, for the expressions that are read after it. */
+bool field_bindings(tl_context *cx, const json_t *object, const char *key);
+
 bool field_dtype(tl_context *cx, const json_t *object, const char *key, tl_dtype *dtype);
 bool field_order(tl_context *cx, const json_t *object, const char *key, tl_order *order);
 

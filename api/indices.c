@@ -13,10 +13,9 @@ typedef struct resolver {
 static bool resolve(const resolver *self, const size_list *index)
 {
     tl_size address;
-    if (!tl_layout_resolve(self->cx, self->layout, size_list_view(index), self->partial, &address))
-        return false;
-    self->write(self->out, address);
-    return true;
+    return tl_layout_resolve(self->cx, self->layout, size_list_view(index), self->partial,
+                             &address) &&
+           self->write(self->cx, self->out, address);
 }
 
 /* Anything but a plain int64 is rare, and gets the same reading as a field of the envelope. */
@@ -97,9 +96,10 @@ bool indices_resolve(api_request *request, const tl_layout *layout, bool partial
            (resolve(&job, &index) || tl_fail_in(cx, "index"));
 }
 
-static void append_address(text *out, tl_size address)
+static bool append_address(tl_context *cx, text *out, tl_size address)
 {
     text_append(out, &address.constant, sizeof address.constant);
+    return size_require_constant(cx, address);
 }
 
 bool indices_collect(api_request *request, const tl_layout *layout, text *addresses)

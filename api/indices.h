@@ -5,7 +5,7 @@
 #include "api/request.h"
 
 /* Appends one address to `out`, in the caller's form. */
-typedef void address_writer(text *out, tl_size address);
+typedef bool address_writer(tl_context *cx, text *out, tl_size address);
 
 /*
  * Writes the address of the body's "index", or of each of its "indices", which are read from

@@ -180,14 +180,16 @@ bool handle_validate(api_request *request)
     return true;
 }
 
-static void write_offset(text *out, tl_size address)
+static bool write_offset(tl_context *cx, text *out, tl_size address)
 {
     write_size(out, "offset", address);
+    return tl_ok(cx);
 }
 
-static void write_list_item(text *out, tl_size address)
+static bool write_list_item(tl_context *cx, text *out, tl_size address)
 {
     write_size(out, NULL, address);
+    return tl_ok(cx);
 }
 
 bool handle_resolve(api_request *request)

@@ -1,10 +1,12 @@
 noinst_LTLIBRARIES += libapi.la
 libapi_la_SOURCES = \
 	api/api.c api/api.h \
+	api/append.c \
 	api/arrays.c \
 	api/binary.c api/binary.h \
 	api/conditions.c api/conditions.h \
 	api/copy.c \
+	api/declared.c api/declared.h \
 	api/definition.c api/definition.h \
 	api/encoder.c api/encoder.h \
 	api/fields.c api/fields.h \
@@ -23,9 +25,12 @@ libapi_la_SOURCES = \
 	api/reading.c api/reading.h \
 	api/reply.c api/reply.h \
 	api/request.h \
+	api/reshape.c \
 	api/routes.c api/routes.h \
 	api/status.c \
 	api/text.c api/text.h \
+	api/traits.c api/traits.h \
 	api/upload.c api/upload.h \
 	api/values.c api/values.h \
+	api/verify.c api/verify.h \
 	api/write.c

@@ -1,9 +1,11 @@
 #include "api/named.h"
 
 #include "api/conditions.h"
+#include "api/declared.h"
 #include "api/fields.h"
 #include "api/json/write.h"
 #include "api/reply.h"
+#include "api/traits.h"
 
 #include <inttypes.h>
 
@@ -32,27 +34,62 @@ bool named_open(api_request *request, store_access access, store_array *array)
     return lock_and_read(request, access, array) && conditions_check(request, request->name, array);
 }
 
-bool named_open_into(api_request *request, store_array *array, const char **destination)
+bool named_open_to_read(api_request *request, store_array *array)
 {
-    *destination = request->name;
-    if (!field_name(request->cx, request->document.root, "into", destination))
+    return named_open(request, STORE_READ, array) &&
+           traits_require_bound(request->cx, request->name, array);
+}
+
+bool named_open_to_write(api_request *request, store_array *array)
+{
+    return named_open(request, STORE_WRITE, array) &&
+           traits_require_writable(request->cx, request->name, array);
+}
+
+bool named_open_into(api_request *request, store_array *array, const char **into)
+{
+    const json_t *body = request->document.root;
+    *into = NULL;
+    if (!field_name(request->cx, body, "into", into))
         return false;
-    if (*destination == request->name)
-        return named_open(request, STORE_WRITE, array);
-    if (!store_txn_claim(&request->txn, *destination, STORE_WRITE) ||
+    if (!*into && (field_get(body, "role") || field_get(body, "ttl") || field_get(body, "dims")))
+        return tl_fail(request->cx, TL_BAD_REQUEST, TRAIT_FIELDS " go only with \"into\"");
+    if (!*into)
+        return named_open_to_write(request, array);
+    if (!store_txn_claim(&request->txn, *into, STORE_WRITE) ||
         !lock_and_read(request, STORE_READ, array))
         return false;
     store_array old;
-    bool exists = store_txn_before(&request->txn, *destination, &old);
-    return conditions_check_into(request, array, *destination, exists ? &old : NULL);
+    bool exists = store_txn_before(&request->txn, *into, &old);
+    return conditions_check_into(request, array, *into, exists ? &old : NULL) &&
+           traits_require_bound(request->cx, request->name, array);
+}
+
+bool named_put_result(api_request *request, const json_t *object, const char *name,
+                      store_array *result)
+{
+    store_array old;
+    result->traits = (store_traits){0};
+    if (store_txn_before(&request->txn, name, &old) &&
+        !traits_require_replaceable(request->cx, name, &old))
+        return false;
+    if (store_txn_after(&request->txn, name, &old)) {
+        result->traits.role = old.traits.role;
+        if (old.layout.rank == result->layout.rank)
+            result->traits.declaration = old.traits.declaration;
+    }
+    return traits_read(request, object, result) && store_txn_put(&request->txn, name, result);
 }
 
 void write_description(text *out, const char *name, const store_array *array)
 {
     write_string(out, "name", name);
     write_word(out, "dtype", tl_dtype_name(array->dtype));
-    write_layout_members(out, &array->layout);
-    write_word(out, "role", "input_output");
+    if (array->traits.is_unbound)
+        write_declaration(out, array);
+    else
+        write_layout_members(out, &array->layout);
+    write_traits(out, array);
     write_word(out, "device", "cpu");
     write_integer(out, "bytes", (int64_t)store_array_bytes(array));
     write_integer(out, "version", array->version);

@@ -12,11 +12,22 @@ bool named_peek(api_request *request, store_array *array);
 /* Locks and reads the request's array, and tests the conditions. */
 bool named_open(api_request *request, store_access access, store_array *array);
 
+/* The same, for an array that must have elements, or whose role must let it be written. */
+bool named_open_to_read(api_request *request, store_array *array);
+bool named_open_to_write(api_request *request, store_array *array);
+
 /*
- * The same, for a call whose result goes to the name in the body's "into", or else back to the
- * request's array. Sets *destination to that name, which is locked for writing.
+ * For a call whose result goes to the name in the body's "into", or else changes the request's
+ * array. Sets *into to that name, which is locked for writing, or to NULL.
  */
-bool named_open_into(api_request *request, store_array *array, const char **destination);
+bool named_open_into(api_request *request, store_array *array, const char **into);
+
+/*
+ * Plans to store the result of an "into" or a copy. It has the role of the array that it replaces,
+ * and otherwise only the traits that `object` gives it.
+ */
+bool named_put_result(api_request *request, const json_t *object, const char *name,
+                      store_array *result);
 
 /* Commits, and starts the reply with the description of the array that the name then has. */
 bool named_commit(api_request *request, const char *name, int status);

@@ -161,7 +161,7 @@ static bool apply_op(const subject *on, json_t *op)
         return false;
     if (on->view && found->apply != apply_reshape && !reading_settle(on->view))
         return false;
-    return found->apply(on, op);
+    return found->apply(on, op) && (!on->is_stored || layout_require_concrete(on->cx, on->layout));
 }
 
 static bool apply_list(const subject *on, const json_t *object, const char *key)

@@ -11,6 +11,13 @@ bool ops_apply(tl_context *cx, const json_t *object, const char *key, tl_layout 
 bool ops_apply_to_write(tl_context *cx, const json_t *object, const char *key, tl_layout *layout);
 bool ops_apply_to_read(const json_t *object, const char *key, reading *view);
 
+/* Whether that field is the empty list, which stands for the whole array. */
+static inline bool ops_are_none(const json_t *object, const char *key)
+{
+    const json_t *ops = json_object_get(object, key);
+    return json_is_array(ops) && json_array_size(ops) == 0;
+}
+
 /* A query's slice, transpose and reshape, in that order. */
 bool ops_apply_query_to_write(tl_context *cx, const json_t *query, tl_layout *layout);
 bool ops_apply_query_to_read(const json_t *query, reading *view);

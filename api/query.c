@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistr.h>
 
-static const char number_keys[] = "offset, limit";
+static const char number_keys[] = "offset, limit, ttl";
 static const char list_keys[] = "shape, strides, transpose, reshape";
 
 bool percent_decode(tl_context *cx, char *encoded)
@@ -66,7 +66,7 @@ static json_t *parse_number(tl_context *cx, char *spelling)
 }
 
 /* Also takes a Python tuple or list as it prints: "(3,)" or "[2, 3]". */
-static json_t *parse_list(tl_context *cx, char *items)
+static json_t *parse_list(tl_context *cx, char *items, bool of_numbers)
 {
     items = trim(items);
     char *end = strchr(items, '\0');
@@ -75,16 +75,18 @@ static json_t *parse_list(tl_context *cx, char *items)
         items++;
     }
     json_auto_t *list = json_array();
-    while (items && *trim(items))
-        if (json_array_append_new(list, parse_number(cx, strsep(&items, ","))) != 0)
+    while (items && *trim(items)) {
+        char *item = trim(strsep(&items, ","));
+        if (json_array_append_new(list, of_numbers ? parse_number(cx, item) : json_string(item)))
             return NULL;
+    }
     return json_incref(list);
 }
 
 static json_t *parse_value(tl_context *cx, const char *key, char *value)
 {
-    if (word_is_among(key, list_keys))
-        return parse_list(cx, value);
+    if (word_is_among(key, list_keys) || strcmp(key, "dims") == 0)
+        return parse_list(cx, value, word_is_among(key, list_keys));
     return word_is_among(key, number_keys) ? parse_number(cx, value) : json_string(value);
 }
 

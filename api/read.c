@@ -7,6 +7,7 @@
 #include "api/output.h"
 #include "api/reply.h"
 #include "api/routes.h"
+#include "api/traits.h"
 
 static bool send_as_query_says(api_request *request, reading *view)
 {
@@ -19,7 +20,7 @@ bool handle_get_data(api_request *request)
 {
     reading view;
     reading_start(&view, &request->txn);
-    if (!named_open(request, STORE_READ, &view.array))
+    if (!named_open_to_read(request, &view.array))
         return false;
     reply_etag(request, view.array.version);
     reply_header(request, "Vary", "Accept");
@@ -30,7 +31,9 @@ bool handle_convert(api_request *request)
 {
     reading view;
     reading_start(&view, &request->txn);
-    return definition_of_body(request, &view.array) && send_as_query_says(request, &view);
+    return definition_of_body(request, &view.array) &&
+           traits_require_bound(request->cx, "in the body", &view.array) &&
+           send_as_query_says(request, &view);
 }
 
 static bool gather(api_request *request, const store_array *array, const text *addresses,
@@ -57,10 +60,10 @@ static bool check_format_is_json(api_request *request)
 
 static bool extract_elements(api_request *request, const char *key)
 {
-    __attribute__((cleanup(text_free))) text addresses = {.memory = request->service->memory};
+    TEXT_FOR_SCOPE(addresses, request->service->memory);
     store_array array, values;
     if (!fields_check(request->cx, request->document.root, "index, indices") ||
-        !check_format_is_json(request) || !named_open(request, STORE_READ, &array))
+        !check_format_is_json(request) || !named_open_to_read(request, &array))
         return false;
     reply_etag(request, array.version);
     return indices_collect(request, &array.layout, &addresses) &&
@@ -79,7 +82,7 @@ static bool extract_view(api_request *request)
     reading view;
     reading_start(&view, &request->txn);
     tl_dtype dtype;
-    if (!named_open(request, STORE_READ, &view.array))
+    if (!named_open_to_read(request, &view.array))
         return false;
     reply_etag(request, view.array.version);
     return read_view(request, &view, &dtype) && output_array(request, &view, dtype);
@@ -97,7 +100,8 @@ static bool extract_into(api_request *request)
     bool can_share =
         !view.is_regrouped && dtype == view.array.dtype && !store_array_is_minor_part(&view.array);
     return (can_share || reading_copy(&view, dtype, TL_ROW_MAJOR)) &&
-           store_txn_put(&request->txn, into, &view.array) && named_commit(request, into, 200);
+           named_put_result(request, request->document.root, into, &view.array) &&
+           named_commit(request, into, 200);
 }
 
 bool handle_extract(api_request *request)
@@ -105,7 +109,9 @@ bool handle_extract(api_request *request)
     json_t *body = request->document.root;
     if (field_get(body, "index") || field_get(body, "indices"))
         return extract_elements(request, field_get(body, "index") ? "value" : "values");
-    if (!fields_check(request->cx, body, "index, indices, ops, dtype, into"))
-        return false;
-    return field_get(body, "into") ? extract_into(request) : extract_view(request);
+    if (field_get(body, "into"))
+        return fields_check(request->cx, body, "ops, dtype, into, " TRAIT_FIELDS) &&
+               extract_into(request);
+    return fields_check(request->cx, body, "index, indices, ops, dtype, into") &&
+           extract_view(request);
 }

@@ -1,8 +1,13 @@
 #include "api/reading.h"
 
+#include "api/fields.h"
+
 bool reading_reshape(reading *self, tl_sizes shape)
 {
     tl_context *cx = self->txn->cx;
+    for (size_t axis = 0; axis < shape.count; axis++)
+        if (!size_require_constant(cx, shape.items[axis]))
+            return false;
     if (!self->is_regrouped) {
         if (tl_layout_reshape(cx, &self->array.layout, shape))
             return true;
@@ -15,8 +20,18 @@ bool reading_reshape(reading *self, tl_sizes shape)
     return tl_layout_reshape(cx, &self->regrouped, shape);
 }
 
+static void trace_copy(const reading *self)
+{
+    reading_trace *trace = self->trace;
+    if (!trace->copies || tl_layout_is_injective(self->txn->cx, &self->array.layout) != TL_TRUE)
+        trace->copied = self->array.layout;
+    trace->copies = true;
+}
+
 bool reading_copy(reading *self, tl_dtype dtype, tl_order order)
 {
+    if (self->trace)
+        trace_copy(self);
     if (!self->is_regrouped)
         return store_txn_duplicate(self->txn, &self->array, dtype, order);
     if (!store_txn_duplicate(self->txn, &self->array, dtype, TL_ROW_MAJOR))

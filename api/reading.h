@@ -4,6 +4,13 @@
 
 #include "lib/store/txn.h"
 
+/* What was copied on the way, so that a result can be traced back to the stored array. */
+typedef struct reading_trace {
+    bool copies;
+    /* The first view that was copied; or, if there is one, a later view that repeats addresses. */
+    tl_layout copied;
+} reading_trace;
+
 typedef struct reading {
     store_txn *txn;
     store_array array;
@@ -13,12 +20,14 @@ typedef struct reading {
      */
     bool is_regrouped;
     tl_layout regrouped;
+    reading_trace *trace; /* or NULL */
 } reading;
 
 static inline void reading_start(reading *self, store_txn *txn)
 {
     self->txn = txn;
     self->is_regrouped = false;
+    self->trace = NULL;
 }
 
 static inline tl_sizes reading_shape(const reading *self)

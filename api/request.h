@@ -9,6 +9,7 @@
 enum {
     MOST_ITEMS = 16384,    /* bodies or copies in one request */
     BRIEF_BODY = 16 << 10, /* an event thread parses no more */
+    BRIEF_WORK = 50000,    /* nor spends more on symbols and searches */
     ETAG_SIZE = TL_LITERAL_SIZE + 3,
     HEADER_TEXT_SIZE = 128, /* a list of methods, or of sizes whose product fits int64 */
 };

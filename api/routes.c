@@ -3,23 +3,27 @@
 #include "api/fields.h"
 #include "api/query.h"
 #include "api/reply.h"
+#include "api/traits.h"
 
 #include <stdio.h>
 
-#define UPLOAD_KEYS "dtype, from_dtype, shape, order, strides, offset"
+#define VALUE_KEYS "dtype, from_dtype, shape"
+#define UPLOAD_KEYS VALUE_KEYS ", order, strides, offset"
 #define VIEW_KEYS "slice, transpose, reshape, format"
 
 static const route routes[] = {
     {"POST", "/v1/layouts/resolve", handle_resolve, BODY_JSON, ""},
     {"POST", "/v1/layouts/validate", handle_validate, BODY_JSON, ""},
     {"GET", "/v1/arrays/*/data", handle_get_data, BODY_NONE, VIEW_KEYS ", dtype"},
-    {"PUT", "/v1/arrays/*/data", handle_put_data, BODY_VALUES, "slice, dtype, from_dtype"},
+    {"PUT", "/v1/arrays/*/data", handle_put_data, BODY_VALUES, "slice, " VALUE_KEYS},
+    {"POST", "/v1/arrays/*/append", handle_append, BODY_VALUES, VALUE_KEYS},
+    {"POST", "/v1/arrays/*/truncate", handle_truncate, BODY_JSON, ""},
     {"POST", "/v1/arrays/*/extract", handle_extract, BODY_JSON, "format"},
     {"POST", "/v1/arrays/*/insert", handle_insert, BODY_JSON, ""},
     {"POST", "/v1/arrays/*/reshape", handle_reshape, BODY_JSON, ""},
     {"GET", "/v1/arrays/*/dim/*", handle_dim, BODY_NONE, ""},
     {"GET", "/v1/arrays/*", handle_describe, BODY_NONE, ""},
-    {"PUT", "/v1/arrays/*", handle_create, BODY_ARRAY, UPLOAD_KEYS},
+    {"PUT", "/v1/arrays/*", handle_create, BODY_ARRAY, UPLOAD_KEYS ", " TRAIT_FIELDS},
     {"DELETE", "/v1/arrays/*", handle_delete, BODY_NONE, ""},
     {"GET", "/v1/arrays", handle_list, BODY_NONE, "prefix, limit, after"},
     {"POST", "/v1/convert", handle_convert, BODY_ARRAY_AS_SENT, UPLOAD_KEYS ", " VIEW_KEYS},

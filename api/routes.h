@@ -9,7 +9,7 @@ typedef enum body_kind {
     BODY_JSON,
     BODY_ARRAY,         /* JSON, .npy or raw, converted as it arrives */
     BODY_ARRAY_AS_SENT, /* the same, left in its own type */
-    BODY_VALUES,        /* the values of a region of the named array */
+    BODY_VALUES,        /* values for the named array */
 } body_kind;
 
 /*
@@ -33,7 +33,7 @@ handler handle_health, handle_status;
 handler handle_validate, handle_resolve;
 handler handle_create, handle_describe, handle_delete, handle_list, handle_dim, handle_reshape;
 handler handle_get_data, handle_extract, handle_convert;
-handler handle_put_data, handle_insert;
+handler handle_put_data, handle_insert, handle_append, handle_truncate;
 handler handle_copy;
 
 #endif

@@ -16,6 +16,9 @@ typedef struct text {
 
 void text_free(text *self);
 
+#define TEXT_FOR_SCOPE(name, budget) \
+    __attribute__((cleanup(text_free))) text name = {.memory = (budget)}
+
 /* Makes room for `extra` more bytes and returns where they go, or NULL. */
 char *text_room(text *self, size_t extra);
 

@@ -12,6 +12,7 @@ typedef enum phase {
     NPY_PREFIX,   /* waiting for the header's length */
     NPY_HEADER,   /* waiting for the rest of the header */
     MAYBE_A_LIST, /* raw by its query, but so far it reads like a JSON list */
+    MEASURING,    /* raw and chunked, and only its length can tell its shape */
     JSON,
     DECODING,
 } phase;
@@ -32,9 +33,10 @@ static bool is_octet_stream(const api_request *request)
 
 static bool is_said_to_be_raw(const api_request *request)
 {
-    if (request->route->body != BODY_VALUES)
-        return field_get(request->query, "shape") != NULL;
-    return field_get(request->query, "from_dtype") || is_octet_stream(request);
+    if (field_get(request->query, "shape"))
+        return true;
+    return request->route->body == BODY_VALUES &&
+           (field_get(request->query, "from_dtype") || is_octet_stream(request));
 }
 
 static bool check_json_length(api_request *request, size_t length)
@@ -81,6 +83,14 @@ static bool start_decoding(api_request *request, upload *self)
     return fed;
 }
 
+static bool start_raw(api_request *request, upload *self)
+{
+    if (request->head.body_length >= 0 || !binary_needs_length(request))
+        return start_decoding(request, self);
+    self->phase = MEASURING;
+    return true;
+}
+
 /* Whether the body, from `from` on, could belong to a list of literals. */
 static bool may_be_a_list(const text *body, size_t from)
 {
@@ -109,7 +119,7 @@ static bool is_a_list(tl_context *cx, const text *body)
 static bool choose_format(api_request *request, upload *self)
 {
     bool is_raw = is_said_to_be_raw(request), is_declared = is_octet_stream(request);
-    bool bytes_are_the_array = is_raw && is_declared && request->route->body != BODY_VALUES;
+    bool bytes_are_the_array = is_declared && field_get(request->query, "shape");
     if (!bytes_are_the_array && tl_npy_has_magic(request->body.bytes, request->body.length)) {
         self->phase = NPY_PREFIX;
         return true;
@@ -119,7 +129,7 @@ static bool choose_format(api_request *request, upload *self)
         return expect_json(request);
     }
     if (is_declared || !may_be_a_list(&request->body, 0))
-        return start_decoding(request, self);
+        return start_raw(request, self);
     self->phase = MAYBE_A_LIST;
     return true;
 }
@@ -140,7 +150,7 @@ static bool advance(api_request *request, upload *self, size_t fresh, bool is_wh
         return start_decoding(request, self);
     if (self->phase == MAYBE_A_LIST && !is_whole &&
         (body->length > request->service->options.max_json || !may_be_a_list(body, fresh)))
-        return start_decoding(request, self);
+        return start_raw(request, self);
     return true;
 }
 
@@ -171,7 +181,9 @@ static bool finish_binary(api_request *request, upload *self)
         return tl_fail(cx, TL_BAD_REQUEST,
                        "the body is ambiguous: the query describes raw bytes, but it reads as a "
                        "JSON list; drop \"%s\" from the query, or send application/octet-stream",
-                       request->route->body == BODY_VALUES ? "from_dtype" : "shape");
+                       field_get(request->query, "shape") ? "shape" : "from_dtype");
+    if (self->phase != DECODING)
+        request->head.body_length = (int64_t)request->body.length;
     return (self->phase == DECODING || start_decoding(request, self)) &&
            binary_finish(cx, &self->binary);
 }

@@ -2,6 +2,7 @@
 
 #include "api/fields.h"
 #include "api/json/elements.h"
+#include "api/upload.h"
 
 enum { SHAPE_TEXT_SIZE = 256 };
 
@@ -37,8 +38,12 @@ bool values_read(api_request *request, const json_t *object, const char *key, tl
     elements found;
     if (!survey(request, object, key, &found))
         return false;
-    if (tl_dtype_kind(dtype) == TL_KIND_COMPLEX)
-        elements_pair_up(&found);
+    /* With no shape to go by, [1, 2] would be one number and [1, 2, 3] three. */
+    if (tl_dtype_kind(dtype) == TL_KIND_COMPLEX && !elements_pair_up(&found) && found.rank > 0 &&
+        found.count > 0)
+        return tl_fail(request->cx, TL_SHAPE_MISMATCH,
+                       "%s: a complex number is [re, im]; real ones need \"shape\" beside them",
+                       key);
     return read_as(request, &found, dtype, elements_shape(&found), values) ||
            tl_fail_in(request->cx, "%s", key);
 }
@@ -116,6 +121,36 @@ bool values_read_broadcast(api_request *request, const json_t *object, const cha
             tl_fail_in(request->cx, "%s", key));
 }
 
+/*
+ * A body that is the reply to a read says its own shape and type. Its literals still go straight
+ * to the array's type, unless the query asks for a conversion.
+ */
+static bool read_json_body(api_request *request, tl_dtype dtype, const tl_sizes *region,
+                           store_array *values)
+{
+    tl_context *cx = request->cx;
+    json_t *body = request->document.root;
+    tl_dtype stated = dtype;
+    if (!fields_check(cx, body, "dtype, shape, data") || !field_dtype(cx, body, "dtype", &stated))
+        return false;
+    if (field_get(request->query, "dtype"))
+        dtype = stated;
+    if (!field_get(body, "shape"))
+        return region ? values_read_broadcast(request, body, "data", dtype, *region, values)
+                      : values_read(request, body, "data", dtype, values);
+    size_list shape;
+    return field_constants(cx, body, "shape", &shape) &&
+           store_array_dense(cx, values, dtype, size_list_view(&shape), TL_ROW_MAJOR) &&
+           values_read_shaped(request, body, "data", dtype, size_list_view(&shape), values);
+}
+
+bool values_of_body(api_request *request, tl_dtype dtype, const tl_sizes *region,
+                    store_array *values)
+{
+    return (upload_array(request, values) || read_json_body(request, dtype, region, values)) &&
+           values_check_dtype(request->cx, request->query, values->dtype, dtype);
+}
+
 bool values_broadcast(tl_context *cx, tl_layout *values, tl_sizes shape)
 {
     while ((size_t)values->rank > shape.count && values->shape[0].constant == 1)
@@ -124,6 +159,24 @@ bool values_broadcast(tl_context *cx, tl_layout *values, tl_sizes shape)
         return true;
     tl_recover(cx);
     return fail_on_shape(cx, tl_layout_shape(values), shape, "do not broadcast to");
+}
+
+bool values_fit_slabs(tl_context *cx, const store_array *array, tl_layout *slabs)
+{
+    int axis = array->traits.unbounded_axis, rank = array->layout.rank;
+    tl_layout wanted = array->layout;
+    if (slabs->rank == 1 && rank > 1) {
+        wanted.shape[axis] = tl_int(-1);
+        return tl_layout_reshape(cx, slabs, tl_layout_shape(&wanted)) ||
+               tl_fail_in(cx, "flat values must make whole slabs");
+    }
+    if (slabs->rank == rank - 1 && !tl_layout_unsqueeze(cx, slabs, axis))
+        return false;
+    if (slabs->rank != rank)
+        return tl_fail(cx, TL_SHAPE_MISMATCH, "the slabs have rank %d, but the array has rank %d",
+                       slabs->rank, rank);
+    wanted.shape[axis] = slabs->shape[axis];
+    return values_broadcast(cx, slabs, tl_layout_shape(&wanted));
 }
 
 bool values_check_dtype(tl_context *cx, const json_t *object, tl_dtype from, tl_dtype to)

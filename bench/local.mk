@@ -5,7 +5,7 @@
 
 include bench/copy.mk
 
-service_rows = transfer small stored-copy json memory
+service_rows = transfer small stored-copy json append memory
 ROWS = copy $(service_rows)
 chosen_service_rows = $(filter $(service_rows),$(ROWS))
 chosen_copy_rows = $(filter-out $(service_rows),$(ROWS))

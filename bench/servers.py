@@ -55,6 +55,17 @@ class Daemon:
             raise RuntimeError(f"{method} {path}: the reply broke off")
         return size
 
+    def repeat(self, count: int, path: str, raw: bytes) -> None:
+        """Posts the same raw body many times on one connection."""
+        connection = http.client.HTTPConnection(LOOPBACK, self.port)
+        for _ in range(count):
+            connection.request("POST", path, raw, {"Content-Type": "application/octet-stream"})
+            reply = connection.getresponse()
+            answer = reply.read()
+            if reply.status >= 300:
+                raise RuntimeError(f"POST {path}: {answer.decode()}")
+        connection.close()
+
     def resident_mib(self, figure: str) -> float:
         """A figure from /proc/PID/status: VmRSS for now, or VmHWM for the peak."""
         status = Path(f"/proc/{self.pid}/status").read_text()

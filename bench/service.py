@@ -156,6 +156,15 @@ def json_numbers(daemon: Daemon) -> None:
         compare(f"A million {dtype} to JSON", "million/s", writing, rounds=5)
 
 
+def append(daemon: Daemon) -> None:
+    def rows(count: int) -> float:
+        daemon.call("PUT", "/v1/arrays/log", b'{"shape": [2, 8, "inf", 16]}')
+        return timed(count / 1e3, daemon.repeat, count, "/v1/arrays/log/append", bytes(1024))()
+
+    cases = {f"{count:,} rows": partial(rows, count) for count in (10_000, 100_000)}
+    compare("Appends of one 1 KiB row, one after another", "k/s", dict(cases), rounds=3)
+
+
 def memory(daemon: Daemon) -> None:
     daemon.call("GET", "/healthz")
     idle = daemon.resident_mib("VmRSS")
@@ -175,6 +184,7 @@ ROWS = {
     "small": small,
     "stored-copy": stored_copy,
     "json": json_numbers,
+    "append": append,
     "memory": memory,
 }
 

@@ -65,7 +65,7 @@ static struct addrinfo *look_up(tl_context *cx, const char *address)
 {
     const char *colon = strrchr(address, ':'), *port = colon ? colon + 1 : "";
     char *end, host[NI_MAXHOST];
-    if (strtoul(port, &end, 10) > UINT16_MAX || end == port || *end || colon == address) {
+    if (!colon || strtoul(port, &end, 10) > UINT16_MAX || end == port || *end || colon == address) {
         tl_set_error(cx, TL_BAD_VALUE, "expected HOST:PORT, with a port up to 65535, or unix:PATH");
         return NULL;
     }

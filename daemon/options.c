@@ -52,13 +52,13 @@ static bool read_size(tl_context *cx, const char *value, void *field)
 {
     static const char units[] = "KMGT";
     char *end;
-    double size = isdigit((unsigned char)*value) ? strtod(value, &end) : 0;
-    const char *unit = size > 0 && *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    double size = strtod(value, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
     if (unit) {
         size *= (double)(UINT64_C(1) << 10 * (unit - units + 1));
         end += strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0 ? strlen(end) : 1;
     }
-    if (size < 1 || size > 0x1p62 || *end)
+    if (!isdigit((unsigned char)*value) || size < 1 || size > 0x1p62 || *end)
         return tl_fail(cx, TL_BAD_VALUE,
                        "expected a size such as 4096, 512K, 64M or 2G, not \"%s\"", value);
     *(size_t *)field = (size_t)size;

@@ -103,9 +103,26 @@ void write_string(text *out, const char *key, const char *string)
         out->failed = true;
 }
 
+/* An expression needs no escapes, so a list of one becomes a string by changing its brackets. */
+static void write_expression(text *out, const char *key, tl_size size)
+{
+    tl_sizes list = {&size, 1};
+    size_t length = tl_sizes_print(list, NULL, 0);
+    start_value(out, key);
+    char *room = text_room(out, length);
+    if (!room)
+        return;
+    tl_sizes_print(list, room, length + 1);
+    room[0] = room[length - 1] = '"';
+    text_advance(out, length);
+}
+
 void write_size(text *out, const char *key, tl_size size)
 {
-    write_integer(out, key, size.constant);
+    if (tl_size_is_constant(size))
+        write_integer(out, key, size.constant);
+    else
+        write_expression(out, key, size);
 }
 
 void write_sizes(text *out, const char *key, tl_sizes sizes)

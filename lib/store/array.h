@@ -4,11 +4,33 @@
 
 #include "lib/store/buffer.h"
 
+typedef enum store_role {
+    STORE_INPUT_OUTPUT,
+    STORE_INPUT,
+    STORE_CONST,
+    STORE_OUTPUT,
+    STORE_TEMP,
+} store_role;
+
+/* What a named array has besides its elements. All zeros is a plain array. */
+typedef struct store_traits {
+    int64_t ttl;     /* nanoseconds from the last write, or 0 for ever */
+    int64_t longest; /* the greatest length at which another holder may know the buffer */
+    /* Texts that the store keeps for its caller, or NULL. They last until the next put. */
+    const char *dims, *declaration;
+    uint8_t role;
+    bool is_unbound; /* an output that has a declaration, and no elements yet */
+    bool is_unbounded;
+    uint8_t unbounded_axis;
+} store_traits;
+
 /* A description that holds no reference, so it can be copied and viewed freely. */
 typedef struct store_array {
     store_buffer *buffer;
     int64_t first_address; /* the address of the buffer's first element, which may be negative */
     int64_t version;       /* of the named array that this came from */
+    int64_t expires_at;    /* likewise, by store_now; or 0 */
+    store_traits traits;   /* these count only where an array is put or found by name */
     tl_dtype dtype;
     tl_layout layout; /* concrete */
 } store_array;

@@ -3,7 +3,7 @@
  *
  * Lock rules:
  * - An entry's lock guards the elements of its array. Several are taken in name order.
- * - The store's mutex guards the tree. It is brief, and no entry's lock is taken under it.
+ * - The store's mutex guards the trees. It is brief, and no entry's lock is taken under it.
  * - An entry's record changes only under both, so either is enough to read it.
  */
 #ifndef STORE_ENTRY_H
@@ -16,7 +16,7 @@
 #include <pthread.h>
 
 typedef struct store_entry {
-    RB_ENTRY(store_entry) links;
+    RB_ENTRY(store_entry) links, deadline_links;
     const char *name;
     store_record *record; /* NULL while the name is only being waited for or created */
     int users;
@@ -28,6 +28,7 @@ struct store {
     tl_engine *engine;
     pthread_mutex_t mutex;
     RB_HEAD(store_tree, store_entry) tree;
+    RB_HEAD(store_deadlines, store_entry) deadlines; /* the entries whose records expire */
     size_t count;
     int64_t last_version;
 };

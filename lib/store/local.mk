@@ -1,8 +1,10 @@
 # The store is private to the daemon, and reaches libtensorlayout through its public interface.
 noinst_LTLIBRARIES += libstore.la
 libstore_la_SOURCES = \
+	lib/store/append.c lib/store/append.h \
 	lib/store/array.c lib/store/array.h \
 	lib/store/buffer.c lib/store/buffer.h \
+	lib/store/clock.h \
 	lib/store/entry.h \
 	lib/store/memory.c lib/store/memory.h \
 	lib/store/record.c lib/store/record.h \

@@ -1,5 +1,6 @@
 #include "lib/store/memory.h"
 
+#include "lib/store/clock.h"
 #include "lib/store/scope.h"
 
 #include <stdlib.h>
@@ -9,14 +10,14 @@
 enum {
     OVERDRAFT = 16 << 20,
     HUGE_PAGE = 2 << 20,
-    IDLE_TICKS = 40,
+    IDLE_SECONDS = 10,
 };
 
 /* Faulting in fresh pages costs several times the copy that fills them, so mappings are reused. */
 typedef struct idle_mapping {
     struct idle_mapping *next;
     size_t bytes;
-    int ticks;
+    int64_t idle_since;
 } idle_mapping;
 
 struct store_memory {
@@ -176,7 +177,7 @@ void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool
 void store_memory_unmap(store_memory *memory, void *pages, size_t bytes)
 {
     idle_mapping *mapping = pages;
-    *mapping = (idle_mapping){.bytes = bytes};
+    *mapping = (idle_mapping){.bytes = bytes, .idle_since = store_now()};
     LOCK_FOR_SCOPE(&memory->mutex);
     mapping->next = memory->pool;
     memory->pool = mapping;
@@ -189,7 +190,7 @@ static idle_mapping *take_stale(store_memory *memory)
     LOCK_FOR_SCOPE(&memory->mutex);
     idle_mapping *stale = NULL;
     for (idle_mapping **link = &memory->pool; *link;) {
-        if (++(*link)->ticks > IDLE_TICKS)
+        if (store_now() - (*link)->idle_since > IDLE_SECONDS * STORE_SECOND)
             move_out_of_pool(memory, link, &stale);
         else
             link = &(*link)->next;
@@ -197,7 +198,7 @@ static idle_mapping *take_stale(store_memory *memory)
     return stale;
 }
 
-void store_memory_tick(store_memory *memory)
+void store_memory_trim(store_memory *memory)
 {
     unmap_all(take_stale(memory));
 }

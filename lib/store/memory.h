@@ -34,8 +34,8 @@ bool store_memory_require_within_limit(tl_context *cx, store_memory *memory);
 void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed);
 void store_memory_unmap(store_memory *memory, void *pages, size_t bytes);
 
-/* Call about once a second: returns to the system the mappings that have lain idle for long. */
-void store_memory_tick(store_memory *memory);
+/* Returns to the system the mappings that have lain idle for long. */
+void store_memory_trim(store_memory *memory);
 
 /* calloc that reports its failure. It is for small bookkeeping, outside the budget. */
 void *store_calloc(tl_context *cx, size_t count, size_t size);

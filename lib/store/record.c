@@ -1,14 +1,36 @@
 #include "lib/store/record.h"
 
+#include "lib/store/clock.h"
+
 #include <stdlib.h>
+#include <string.h>
+
+static size_t text_size(const char *text)
+{
+    return text ? strlen(text) + 1 : 0;
+}
+
+static const char *keep_text(char **room, const char *text)
+{
+    if (!text)
+        return NULL;
+    const char *kept = *room;
+    *room = stpcpy(*room, text) + 1;
+    return kept;
+}
 
 store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead)
 {
     const tl_layout *layout = &array->layout;
-    size_t size = sizeof(store_record) + (size_t)layout->rank * sizeof((store_record *)0)->axes[0];
+    size_t size = offsetof(store_record, axes[layout->rank]) + text_size(array->traits.dims) +
+                  text_size(array->traits.declaration);
     store_record *record = store_calloc(cx, 1, size);
     if (!record)
         return NULL;
+    char *room = (char *)&record->axes[layout->rank];
+    record->traits = array->traits;
+    record->traits.dims = keep_text(&room, array->traits.dims);
+    record->traits.declaration = keep_text(&room, array->traits.declaration);
     record->buffer = store_buffer_ref(array->buffer);
     record->first_address = array->first_address;
     record->offset = layout->offset.constant;
@@ -21,6 +43,11 @@ store_record *store_record_new(tl_context *cx, const store_array *array, size_t 
     }
     store_memory_overdraw(record->buffer->memory, record->charged);
     return record;
+}
+
+bool store_record_is_live(const store_record *record)
+{
+    return record && (!record->expires_at || store_now() < record->expires_at);
 }
 
 void store_record_free(store_record *record)
@@ -37,6 +64,8 @@ void store_record_read(const store_record *record, store_array *array)
     array->buffer = record->buffer;
     array->first_address = record->first_address;
     array->version = record->version;
+    array->expires_at = record->expires_at;
+    array->traits = record->traits;
     array->dtype = record->dtype;
     array->layout.rank = record->rank;
     array->layout.offset = tl_int(record->offset);

@@ -6,7 +6,8 @@
 
 typedef struct store_record {
     store_buffer *buffer; /* referenced */
-    int64_t first_address, version, offset;
+    int64_t first_address, version, expires_at, offset;
+    store_traits traits; /* its texts follow the axes */
     uint32_t charged;
     uint8_t dtype, rank;
     struct {
@@ -16,6 +17,7 @@ typedef struct store_record {
 
 /* The record is charged to the budget, with `overhead` more bytes for its place in the index. */
 store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead);
+bool store_record_is_live(const store_record *record); /* false if NULL or expired */
 void store_record_free(store_record *record);
 void store_record_read(const store_record *record, store_array *array);
 

@@ -15,7 +15,9 @@ static inline void scope_unlock(pthread_mutex_t **mutex)
     pthread_mutex_unlock(*mutex);
 }
 
+typedef pthread_mutex_t *held_mutex;
+
 #define LOCK_FOR_SCOPE(mutex) \
-    __attribute__((cleanup(scope_unlock), unused)) pthread_mutex_t *held_ = scope_lock(mutex)
+    __attribute__((cleanup(scope_unlock), unused)) held_mutex held_ = scope_lock(mutex)
 
 #endif

@@ -1,8 +1,9 @@
 #include "lib/store/steps.h"
 
+#include "lib/store/clock.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 typedef struct scatter {
     char *data;
@@ -84,22 +85,15 @@ static void run_scatter(const scatter *job)
     }
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void run_step(const store_step *step)
 {
-    double start = step->report ? seconds_now() : 0;
+    int64_t start = step->report ? store_now() : 0;
     if (step->plan)
         tl_plan_run(step->plan);
     else
         run_scatter(&step->scatter);
     if (step->report)
-        step->report->seconds += seconds_now() - start;
+        step->report->nanoseconds += store_now() - start;
 }
 
 void store_steps_run(store_steps *steps)

@@ -8,8 +8,8 @@
 typedef enum store_phase { STORE_READING, STORE_WRITING, STORE_PHASES } store_phase;
 
 typedef struct store_report {
-    const char *kernel; /* of the last copy planned */
-    double seconds;     /* of all of them, once they have run */
+    const char *kernel;  /* of the last copy planned */
+    int64_t nanoseconds; /* of all of them, once they have run */
 } store_report;
 
 typedef struct store_steps {

@@ -5,12 +5,22 @@
 #include <string.h>
 #include <time.h>
 
+#define MAYBE_UNUSED __attribute__((unused)) static
+
 static int compare_entries(const store_entry *a, const store_entry *b)
 {
     return strcmp(a->name, b->name);
 }
 
-RB_GENERATE_INTERNAL(store_tree, store_entry, links, compare_entries, static inline)
+RB_GENERATE_INTERNAL(store_tree, store_entry, links, compare_entries, MAYBE_UNUSED)
+
+static int compare_deadlines(const store_entry *a, const store_entry *b)
+{
+    int64_t first = a->record->expires_at, second = b->record->expires_at;
+    return first == second ? compare_entries(a, b) : first < second ? -1 : 1;
+}
+
+RB_GENERATE_INTERNAL(store_deadlines, store_entry, deadline_links, compare_deadlines, MAYBE_UNUSED)
 
 store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine)
 {
@@ -72,13 +82,19 @@ store_entry *store_enter(tl_context *cx, store *self, const char *name)
     return entry;
 }
 
-void store_leave(store *self, store_entry *entry)
+static void remove_if_unused(store *self, store_entry *entry)
 {
-    LOCK_FOR_SCOPE(&self->mutex);
-    if (--entry->users == 0 && !entry->record) {
+    if (entry->users == 0 && !entry->record) {
         RB_REMOVE(store_tree, &self->tree, entry);
         free(entry);
     }
+}
+
+void store_leave(store *self, store_entry *entry)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    entry->users--;
+    remove_if_unused(self, entry);
 }
 
 /*
@@ -97,14 +113,39 @@ int64_t store_next_version(store *self)
 void store_exchange(store *self, store_entry *entry, store_record **record)
 {
     store_record *old = entry->record;
+    if (old && old->expires_at)
+        RB_REMOVE(store_deadlines, &self->deadlines, entry);
     entry->record = *record;
+    if (entry->record && entry->record->expires_at)
+        RB_INSERT(store_deadlines, &self->deadlines, entry);
     *record = old;
     self->count = self->count + (entry->record != NULL) - (old != NULL);
 }
 
+/* An entry that is in use is left for the next round. Its users already see it as absent. */
+static store_record *take_expired(store *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    store_entry *entry = RB_MIN(store_deadlines, &self->deadlines);
+    while (entry && entry->users > 0)
+        entry = RB_NEXT(store_deadlines, &self->deadlines, entry);
+    store_record *record = NULL;
+    if (entry && !store_record_is_live(entry->record)) {
+        store_exchange(self, entry, &record);
+        remove_if_unused(self, entry);
+    }
+    return record;
+}
+
+void store_expire(store *self)
+{
+    for (store_record *record; (record = take_expired(self));)
+        store_record_free(record);
+}
+
 static bool describe(const store_entry *entry, store_array *array)
 {
-    if (!entry || !entry->record)
+    if (!entry || !store_record_is_live(entry->record))
         return false;
     store_record_read(entry->record, array);
     array->buffer = NULL;
@@ -114,7 +155,11 @@ static bool describe(const store_entry *entry, store_array *array)
 bool store_peek(store *self, const char *name, store_array *array)
 {
     LOCK_FOR_SCOPE(&self->mutex);
-    return describe(find(self, name), array);
+    if (!describe(find(self, name), array))
+        return false;
+    array->traits.dims = array->traits.dims ? "" : NULL;
+    array->traits.declaration = array->traits.declaration ? "" : NULL;
+    return true;
 }
 
 void store_list(store *self, const char *prefix, const char *after, store_visitor *visit,

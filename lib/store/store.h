@@ -12,7 +12,13 @@ void store_free(store *self);
 
 size_t store_count(store *self);
 
-/* Describes an array as it is at this instant, without its buffer. False if there is none. */
+/* Frees the arrays whose time is up. Until then they only seem to be absent. */
+void store_expire(store *self);
+
+/*
+ * Describes an array as it is at this instant, with no buffer and with its texts emptied.
+ * False if there is none.
+ */
 bool store_peek(store *self, const char *name, store_array *array);
 
 /* Called with the index locked. Returns whether to go on. */

@@ -1,12 +1,12 @@
 #include "lib/store/txn.h"
 
+#include "lib/store/clock.h"
 #include "lib/store/entry.h"
 #include "lib/store/scope.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     /* About what a hand-over to another thread costs, in waiting and in copying. */
@@ -18,6 +18,7 @@ typedef struct store_slot {
     const char *name;
     store_access access;
     store_entry *entry;
+    const store_record *found; /* what the name holds, unless that had expired when it was locked */
     bool changed;
     store_record *draft; /* what a changed name will hold; after the commit, what it held */
 } store_slot;
@@ -99,8 +100,8 @@ static bool acquire(pthread_rwlock_t *lock, store_access access, bool patient)
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += BRIEF_NANOSECONDS;
-    until.tv_sec += until.tv_nsec / 1000000000;
-    until.tv_nsec %= 1000000000;
+    until.tv_sec += until.tv_nsec / STORE_SECOND;
+    until.tv_nsec %= STORE_SECOND;
     return (writes ? pthread_rwlock_timedwrlock : pthread_rwlock_timedrdlock)(lock, &until) == 0;
 }
 
@@ -116,6 +117,7 @@ bool store_txn_lock(store_txn *txn)
             store_leave(txn->store, slot->entry);
             return tl_fail(txn->cx, TL_BUSY, "the array is locked");
         }
+        slot->found = store_record_is_live(slot->entry->record) ? slot->entry->record : NULL;
     }
     return true;
 }
@@ -142,13 +144,13 @@ static bool read_if_present(const store_record *record, store_array *array)
 
 bool store_txn_before(const store_txn *txn, const char *name, store_array *array)
 {
-    return read_if_present(slot_of(txn, name)->entry->record, array);
+    return read_if_present(slot_of(txn, name)->found, array);
 }
 
 bool store_txn_after(const store_txn *txn, const char *name, store_array *array)
 {
     const store_slot *slot = slot_of(txn, name);
-    return read_if_present(slot->changed ? slot->draft : slot->entry->record, array);
+    return read_if_present(slot->changed ? slot->draft : slot->found, array);
 }
 
 static void set_draft(store_slot *slot, store_record *draft)
@@ -172,17 +174,29 @@ void store_txn_delete(store_txn *txn, const char *name)
     set_draft(slot_of(txn, name), NULL);
 }
 
-bool store_txn_allocate(store_txn *txn, store_array *array, store_contents contents)
+/* Takes over the reference. */
+static bool hold(store_txn *txn, store_buffer *buffer)
 {
     store_scratch *scratch = store_calloc(txn->cx, 1, sizeof *scratch);
-    if (!scratch)
+    if (!scratch) {
+        store_buffer_unref(buffer);
         return false;
-    scratch->next = txn->scratch;
+    }
+    *scratch = (store_scratch){txn->scratch, buffer};
     txn->scratch = scratch;
-    if (!store_array_allocate(txn->cx, txn->store->memory, array, contents))
-        return false;
-    scratch->buffer = array->buffer;
     return true;
+}
+
+bool store_txn_allocate(store_txn *txn, store_array *array, store_contents contents)
+{
+    return store_array_allocate(txn->cx, txn->store->memory, array, contents) &&
+           hold(txn, array->buffer);
+}
+
+char *store_txn_scratch(store_txn *txn, size_t bytes)
+{
+    store_buffer *buffer = store_buffer_new(txn->cx, txn->store->memory, bytes, STORE_ZEROED);
+    return buffer && hold(txn, buffer) ? buffer->data : NULL;
 }
 
 bool store_txn_copy(store_txn *txn, store_phase phase, const store_array *to,
@@ -211,12 +225,15 @@ static bool adds_to_store(const store_slot *slot)
 static void publish_slot(store_txn *txn, store_slot *slot)
 {
     if (slot->draft) {
+        int64_t ttl = slot->draft->traits.ttl;
+        slot->draft->expires_at = ttl ? store_now() + ttl : 0;
         slot->draft->version = txn->version;
         /* Once it is published, other threads read this flag. */
         if (!slot->draft->buffer->published)
             slot->draft->buffer->published = true;
     }
     store_exchange(txn->store, slot->entry, &slot->draft);
+    slot->found = slot->entry->record;
     slot->changed = false;
 }
 
@@ -236,7 +253,8 @@ bool store_txn_commit(store_txn *txn)
         changes |= txn->slots[i].changed;
         adds |= adds_to_store(&txn->slots[i]);
     }
-    if ((txn->steps.cost > BRIEF_COST && !store_txn_require_patience(txn)) ||
+    bool is_long = txn->steps.cost > BRIEF_COST || txn->cx->out_of_work;
+    if ((is_long && !store_txn_require_patience(txn)) ||
         (adds && !store_memory_require_within_limit(txn->cx, txn->store->memory)))
         return false;
     store_steps_run(&txn->steps);

@@ -52,6 +52,9 @@ void store_txn_delete(store_txn *txn, const char *name);
 /* Gives an array that has its type and layout a buffer, held until the transaction ends. */
 bool store_txn_allocate(store_txn *txn, store_array *array, store_contents contents);
 
+/* Zeroed bytes that last until the transaction ends. */
+char *store_txn_scratch(store_txn *txn, size_t bytes);
+
 /* Plans a copy between arrays of one shape. */
 bool store_txn_copy(store_txn *txn, store_phase phase, const store_array *to,
                     const store_array *from);

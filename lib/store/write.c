@@ -1,16 +1,5 @@
 #include "lib/store/write.h"
 
-bool store_require_injective(tl_context *cx, const tl_layout *layout)
-{
-    tl_truth injective = tl_layout_is_injective(cx, layout);
-    if (injective == TL_TRUE)
-        return true;
-    char text[TL_MESSAGE_SIZE / 2];
-    tl_layout_print(layout, text, sizeof text);
-    return tl_fail(cx, TL_NOT_INJECTIVE, "cannot write through %s: it %s an address", text,
-                   injective == TL_FALSE ? "repeats" : "may repeat");
-}
-
 bool store_write_target(store_txn *txn, const char *name, store_array *target)
 {
     if (!store_txn_after(txn, name, target))
@@ -80,8 +69,8 @@ bool store_write_region(store_txn *txn, const char *name, const tl_layout *regio
                         const store_array *values)
 {
     store_array target, source = *values;
-    if (!store_require_injective(txn->cx, region))
-        return false;
+    if (!tl_layout_require_injective(txn->cx, region))
+        return tl_fail_in(txn->cx, "cannot write through this view");
     store_txn_after(txn, name, &target);
     bool whole = fills_buffer(&target, region);
     if (whole && can_adopt(&target, region, &source)) {

@@ -21,7 +21,4 @@ bool store_write_region(store_txn *txn, const char *name, const tl_layout *regio
 bool store_write_elements(store_txn *txn, const char *name, const int64_t *addresses,
                           const store_array *values);
 
-/* Fails with TL_NOT_INJECTIVE unless each element of the layout has an address of its own. */
-bool store_require_injective(tl_context *cx, const tl_layout *layout);
-
 #endif

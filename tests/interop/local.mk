@@ -11,6 +11,7 @@ EXTRA_DIST += \
 	tests/interop/ruff.toml \
 	tests/interop/run.sh \
 	tests/interop/service.py \
+	tests/interop/test_append.py \
 	tests/interop/test_cases.py \
 	tests/interop/test_chains.py \
 	tests/interop/test_docs.py \
@@ -18,5 +19,7 @@ EXTRA_DIST += \
 	tests/interop/test_kernels.py \
 	tests/interop/test_layouts.py \
 	tests/interop/test_npy.py \
+	tests/interop/test_roles.py \
 	tests/interop/test_safetensors.py \
+	tests/interop/test_verify.py \
 	tests/interop/views.py

@@ -129,3 +129,21 @@ def test_a_long_reply_uploads_to_the_same_array(daemon, chance, name):
     assert_same(bodies.from_json_reply(reply), values.transpose(2, 0, 1), any_nan=True)
     daemon.request("PUT", array_path("long"), bodies.maybe_chunked(chance, reply.body)).json()
     assert_same(daemon.fetch("long"), values.transpose(2, 0, 1), any_nan=True)
+
+
+def test_convert_rounds_bare_literals_once_and_still_saturates(daemon):
+    def converted(body, dtype):
+        return daemon.request("POST", "/v1/convert", body, dtype=dtype).json()["data"]
+
+    assert converted(b"[2049.00000000000000001]", "float16") == [2050]
+    assert converted(b"[18446744073709551615]", "uint64") == [2**64 - 1]
+    assert converted(b"[1.9, 300, -5]", "uint8") == [1, 255, 0]
+
+
+def test_real_literals_make_a_complex_array_only_beside_a_shape(daemon):
+    assert daemon.create("z", dtype="complex64", data=[1, 2]).json()["shape"] == []
+    assert "[re, im]" in daemon.create("z", dtype="c64", data=[1, 2, 3]).refusal(
+        422, "shape_mismatch"
+    )
+    daemon.create("z", dtype="complex64", shape=[2], data=[1, 2]).json()
+    assert daemon.fetch("z").tolist() == [1 + 0j, 2 + 0j]

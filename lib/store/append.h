@@ -1,0 +1,13 @@
+/* Growing an array along its unbounded axis. */
+#ifndef STORE_APPEND_H
+#define STORE_APPEND_H
+
+#include "lib/store/txn.h"
+
+/*
+ * Plans to add `slabs`, which have the array's shape on every other axis. Capacity grows
+ * geometrically and the slabs land past every reader's end, so an append costs what it adds.
+ */
+bool store_append(store_txn *txn, const char *name, const store_array *slabs);
+
+#endif
