@@ -13,7 +13,7 @@ EXTRA_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE bootstrap
+EXTRA_DIST = CHANGELOG.md LICENSE bootstrap docs
 
 include lib/local.mk
 include api/local.mk
