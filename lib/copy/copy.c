@@ -153,13 +153,13 @@ static void solve_stretch(const struct setting *setting, struct copy_stretch *st
         solve(setting, &box);
 }
 
-/* A piece is about to be read, or has just been written, so it is taken to be in the cache. */
+/* A piece is streamed or prefetched only if it is itself too large for the cache. */
 void tl_pack(tl_engine *engine, const tl_piece *to, const tl_view *from)
 {
     struct copy_stretch stretch;
     copy_stretch_init(&stretch, from, to, COPY_PACK);
     struct setting setting = {engine_or_default(engine), to->data, from->data,
-                              size_of(to->count, to->dtype) / 2,
+                              size_of(to->count, to->dtype),
                               size_of(stretch.whole.count, from->dtype)};
     solve_stretch(&setting, &stretch);
 }

@@ -26,7 +26,8 @@ static const struct kernels *find_kernels(const char *name)
 #if defined(__x86_64__)
         {&avx512_kernels,
          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-             __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi")},
+             __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+             __builtin_cpu_supports("avx512vbmi2")},
         /* Every processor with AVX2 has F16C, which not every compiler can ask about. */
         {&avx2_kernels, __builtin_cpu_supports("avx2")},
 #elif defined(__aarch64__)

@@ -5,7 +5,8 @@ noinst_LTLIBRARIES += lib/copy/libcopy.la
 libtensorlayout_la_LIBADD += lib/copy/libcopy.la
 
 # Loops marked "omp simd" are vectorised at any -O level. Nothing here uses the OpenMP runtime.
-COPY_CFLAGS = $(AM_CFLAGS) -fopenmp-simd -fno-trapping-math
+# Straight-line code is not: a wide load of narrow stores waits for every store that is streaming.
+COPY_CFLAGS = $(AM_CFLAGS) -fopenmp-simd -fno-trapping-math -fno-tree-slp-vectorize
 
 lib_copy_libcopy_la_CFLAGS = $(COPY_CFLAGS)
 lib_copy_libcopy_la_LIBADD =
@@ -37,6 +38,7 @@ lib_copy_libcopy_la_SOURCES = \
 	lib/copy/cpu/plan.c \
 	lib/copy/cpu/plan.h \
 	lib/copy/cpu/portable.c \
+	lib/copy/cpu/prefetch.c \
 	lib/copy/cpu/prefetch.h \
 	lib/copy/cpu/run.c \
 	lib/copy/cpu/shuffle.c \
@@ -50,5 +52,6 @@ lib_copy_libcopy_la_LIBADD += lib/copy/libavx2.la lib/copy/libavx512.la
 lib_copy_libavx2_la_SOURCES = lib/copy/cpu/avx2.c
 lib_copy_libavx2_la_CFLAGS = $(COPY_CFLAGS) -mavx2 -mf16c
 lib_copy_libavx512_la_SOURCES = lib/copy/cpu/avx512.c
-lib_copy_libavx512_la_CFLAGS = $(COPY_CFLAGS) -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi
+lib_copy_libavx512_la_CFLAGS = $(COPY_CFLAGS) -mavx512bw -mavx512dq -mavx512vl \
+	-mavx512vbmi -mavx512vbmi2
 endif

@@ -31,6 +31,18 @@ ALWAYS_INLINE void vector_transpose_lanes(vector *v)
     v[1] = _mm256_permute2x128_si256(a, b, HIGH);
 }
 
+ALWAYS_INLINE vector vector_insert_lane(vector value, int lane, const char *from)
+{
+    __m128i bytes = _mm_loadu_si128((const void *)from);
+    return lane == 0 ? _mm256_castsi128_si256(bytes) : _mm256_inserti128_si256(value, bytes, 1);
+}
+
+ALWAYS_INLINE void vector_extract_lane(char *to, vector value, int lane)
+{
+    _mm_storeu_si128((void *)to, lane == 0 ? _mm256_castsi256_si128(value)
+                                           : _mm256_extracti128_si256(value, 1));
+}
+
 ALWAYS_INLINE void vector_stream(char *to, vector value)
 {
     _mm256_stream_si256((void *)to, value);

@@ -1,4 +1,5 @@
-/* AVX-512 with byte permutes (VBMI), as in Ice Lake and Zen 4. Earlier processors use AVX2. */
+/* AVX-512 with byte permutes (VBMI and VBMI2), as in Ice Lake and Zen 4. Earlier processors use
+ * AVX2. */
 #include "lib/copy/cpu/kernels.h"
 
 #include <immintrin.h>
@@ -69,6 +70,29 @@ ALWAYS_INLINE vector vector_load_part(const char *from, int64_t size)
 ALWAYS_INLINE void vector_store_part(char *to, vector value, int64_t size)
 {
     _mm512_mask_storeu_epi8(to, first_bytes(size), value);
+}
+
+ALWAYS_INLINE void vector_store_spread(char *to, uint64_t places, vector packed)
+{
+    _mm512_mask_storeu_epi8(to, places, _mm512_mask_expand_epi8(packed, places, packed));
+}
+
+ALWAYS_INLINE vector vector_load_lane(vector value, int lane, const char *from, int64_t size)
+{
+    __m128i bytes = _mm_maskz_loadu_epi8((__mmask16)first_bytes(size), from);
+    return lane == 0   ? _mm512_castsi128_si512(bytes)
+           : lane == 1 ? _mm512_inserti32x4(value, bytes, 1)
+           : lane == 2 ? _mm512_inserti32x4(value, bytes, 2)
+                       : _mm512_inserti32x4(value, bytes, 3);
+}
+
+ALWAYS_INLINE void vector_store_lane(char *to, vector value, int lane, int64_t size)
+{
+    __m128i bytes = lane == 0   ? _mm512_castsi512_si128(value)
+                    : lane == 1 ? _mm512_extracti32x4_epi32(value, 1)
+                    : lane == 2 ? _mm512_extracti32x4_epi32(value, 2)
+                                : _mm512_extracti32x4_epi32(value, 3);
+    _mm_mask_storeu_epi8(to, (__mmask16)first_bytes(size), bytes);
 }
 
 ALWAYS_INLINE vector vector_load_halves(const void *from)

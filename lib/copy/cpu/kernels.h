@@ -9,8 +9,9 @@
 #include <tensorlayout/dtype.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE static __attribute__((noinline))
 
-enum { LINE_SIZE = 64 };
+enum { LINE_SIZE = 64, LANE_SIZE = 16, STREAM_SLOTS = 1024, LATE_WRITES = 32 };
 
 /*
  * A matrix of cells, where a cell is one or a few elements that move together. The cells of a row
@@ -36,40 +37,50 @@ enum method {
     METHOD_COUNT,
 };
 
-/* Bytes that wait for the rest of their cache line. None wait when `end` is NULL. */
-struct partial_lines {
-    struct line {
-        alignas(LINE_SIZE) char bytes[LINE_SIZE];
-    } * lines;
-    struct line_part {
-        char *begin, *end;
-    } * parts;
+struct line {
+    alignas(LINE_SIZE) char bytes[LINE_SIZE];
 };
 
-struct prefetcher;
+/* What has been streamed but not yet written. Clear `ends` and `late.writes` to begin. */
+struct streamer {
+    /* In each slot, the beginning of a line that waits for the rest, and where it ends, or NULL. */
+    struct line lines[STREAM_SLOTS];
+    char *ends[STREAM_SLOTS];
+
+    /* A ring of parts of lines that are being fetched. */
+    struct late_writes {
+        struct line lines[LATE_WRITES];
+        struct {
+            char *to;
+            int64_t size;
+        } writes[LATE_WRITES];
+        unsigned count;
+    } late;
+};
 
 struct kernels {
     const char *name;
     int vector_size;
+    bool has_masks;  /* part of a vector is loaded or stored as fast as all of it */
     int window_size; /* the bytes that one step of a shuffle chooses from; 0 if there is none */
 
     void (*move[METHOD_COUNT])(const struct strip *strip);
 
     /* Between different types, both packed. */
-    void (*convert)(void *to, tl_dtype to_type, const void *from, tl_dtype from_type,
+    void (*convert)(char *to, tl_dtype to_type, const char *from, tl_dtype from_type,
                     int64_t count);
 
     /*
-     * These two write a strip's rows from `from`, where they lie packed. `stream` writes whole
-     * lines past the cache, and may read a line to either side of `from`. It keeps a partial line
-     * for each row, or a single one if the rows follow one another.
+     * These write a strip's rows from `from`, where they lie packed. Streaming writes whole lines
+     * past the cache, and may read a line to either side of `from`. Each row has a slot of its own,
+     * unless they are joined: then they mostly follow one another, and share slot 0.
      */
     void (*scatter)(const struct strip *strip, int64_t column_step);
-    void (*stream)(const struct strip *strip, struct partial_lines partial, bool rows_follow,
-                   struct prefetcher *prefetcher);
+    void (*stream_rows)(struct streamer *streamer, const struct strip *strip, int64_t first_slot);
+    void (*stream_joined)(struct streamer *streamer, const struct strip *strip);
 
     /* Writes what waits, and makes everything streamed visible to other threads. */
-    void (*end_stream)(struct partial_lines partial, int64_t count);
+    void (*end_stream)(struct streamer *streamer, int64_t slots);
 };
 
 extern const struct kernels portable_kernels, avx2_kernels, avx512_kernels, neon_kernels;

@@ -1,6 +1,5 @@
 #include "lib/copy/cpu/panel.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* Returns what is left of the index, which small copies reach without dividing. */
@@ -35,11 +34,14 @@ static inline bool advance(struct position *position, const struct axis_group *g
     return false;
 }
 
+/* It goes two entries at a time, and so may write one more. */
 static inline void fill_evenly(int64_t *table, int64_t count, int64_t first, int64_t stride)
 {
-#pragma omp simd
-    for (int64_t i = 0; i < count; i++)
-        table[i] = first + i * stride;
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(8)));
+    pair next = {(uint64_t)first, (uint64_t)first + (uint64_t)stride};
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < count; i += 2, next += 2 * (uint64_t)stride)
+        *(pair *)(table + i) = next;
 }
 
 /* Lists the offsets of the next `count` indices. `to` may be NULL. */
@@ -76,12 +78,19 @@ static void describe_columns(struct panel_walk *walk, struct panel *panel)
     bool is_last = walk->column_part == cut.parts - 1;
     panel->columns = is_last ? plan->columns.count - walk->column_part * cut.size : cut.size;
     panel->to += walk->column.to;
-    if (plan_has_column_table(plan)) {
-        tabulate(&walk->column, &plan->columns, panel->columns, NULL, panel->column_from);
-    } else {
-        panel->from += walk->column.from;
-        advance(&walk->column, &plan->columns, panel->columns);
+    struct copy_axis inner = plan->columns.axes[0];
+    if (walk->column.coordinates[0] + panel->columns > inner.size) {
+        if (cut.parts > 1 || panel->known_columns == 0)
+            tabulate(&walk->column, &plan->columns, panel->columns, NULL, panel->column_from);
+        panel->known_columns = cut.parts > 1 ? 0 : panel->columns;
+        return;
     }
+    if (plan_has_column_table(plan) && panel->known_columns < panel->columns) {
+        fill_evenly(panel->column_from, panel->columns, 0, inner.from);
+        panel->known_columns = panel->columns;
+    }
+    panel->from += walk->column.from;
+    advance(&walk->column, &plan->columns, panel->columns);
 }
 
 void panel_walk_init(struct panel_walk *walk, const struct plan *plan, int64_t first)
@@ -106,44 +115,4 @@ void panel_walk_next(struct panel_walk *walk, struct panel *panel)
     walk->column_part = 0;
     if (!advance(&walk->outer, &plan->outer, 1))
         walk->row_part++;
-}
-
-/* Columns are what lies together in the source. */
-static void aim_down_columns(struct prefetcher *ahead, const struct plan *plan,
-                             const struct panel *panel)
-{
-    int64_t stride = plan->row_run > 1 ? plan->rows.axes[0].from : 0;
-    ahead->row_step = MIN(plan->row_run, panel->rows);
-    ahead->column_from = panel->column_from;
-    ahead->columns = panel->columns;
-    if (stride <= MAX(LINE_SIZE, plan->from_cell))
-        ahead->run_size = (ahead->row_step - 1) * stride + plan->from_cell;
-}
-
-static void aim_along_rows(struct prefetcher *ahead, const struct plan *plan,
-                           const struct panel *panel)
-{
-    static const int64_t start_of_row[] = {0};
-    int64_t stride = plan->columns.axes[0].from, span = (panel->columns - 1) * stride;
-    ahead->row_step = ahead->columns = 1;
-    ahead->column_from = start_of_row;
-    ahead->base += (uintptr_t)MIN(0, span);
-    if (plan->method == METHOD_RUNS)
-        ahead->run_size = llabs(span) + plan->from_cell;
-}
-
-void panel_prefetch(struct prefetcher *ahead, const struct plan *plan, const struct panel *panel,
-                    const char *from, int64_t bytes_written)
-{
-    *ahead = (struct prefetcher){
-        .base = (uintptr_t)(from + panel->from), .row_from = panel->row_from, .rows = panel->rows};
-    if (plan_has_column_table(plan))
-        aim_down_columns(ahead, plan, panel);
-    else
-        aim_along_rows(ahead, plan, panel);
-    if (ahead->run_size < LINE_SIZE / 2)
-        return;
-    int64_t runs = howmany(ahead->rows, ahead->row_step) * ahead->columns;
-    int64_t lines = runs * (ahead->run_size + LINE_SIZE - 1) / LINE_SIZE;
-    ahead->rate = howmany(lines * PREFETCH_RATE_ONE, bytes_written);
 }

@@ -3,7 +3,6 @@
 #define LIB_COPY_CPU_PANEL_H
 
 #include "lib/copy/cpu/plan.h"
-#include "lib/copy/cpu/prefetch.h"
 
 /* An index into a group of axes, and the bytes at which it lies on each side. */
 struct position {
@@ -20,16 +19,14 @@ struct panel_walk {
 struct panel {
     int64_t to, from; /* bytes from address 0 */
     int64_t rows, columns;
-    int64_t row_part; /* which rows the tables hold; set it to -1 before the first use */
-    int64_t row_to[MOST_PANEL_ROWS], row_from[MOST_PANEL_ROWS];
-    int64_t column_from[MOST_TABLE_COLUMNS];
+
+    int64_t row_part;      /* which rows the tables hold; set it to -1 before the first use */
+    int64_t known_columns; /* the entries of column_from that can be used again; set it to 0 */
+    int64_t row_to[MOST_PANEL_ROWS + 1], row_from[MOST_PANEL_ROWS + 1];
+    int64_t column_from[MOST_TABLE_COLUMNS + 1];
 };
 
 void panel_walk_init(struct panel_walk *walk, const struct plan *plan, int64_t first);
 void panel_walk_next(struct panel_walk *walk, struct panel *panel);
-
-/* Spreads the prefetching of a panel's source over the writing of so many bytes. */
-void panel_prefetch(struct prefetcher *ahead, const struct plan *plan, const struct panel *panel,
-                    const char *from, int64_t bytes_written);
 
 #endif

@@ -4,14 +4,22 @@
 #include "lib/array/formats.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum {
-    MOST_CELL = 256,      /* a longer run that both sides share is a row */
-    LONG_ROW = 4096,      /* a row that is read at full speed wherever it lies */
-    ENOUGH_WORK = 16384,  /* bytes in a matrix that make the step to the next one negligible */
-    FAST_ENOUGH = 3,      /* cycles for each vector: a shuffle would gain nothing */
-    LEAST_SHUFFLED = 256, /* elements that repay compiling a shuffle */
+    MOST_CELL = 256,     /* a longer run that both sides share is a row */
+    LONG_ROW = 4096,     /* a row that is read at full speed wherever it lies */
+    ENOUGH_WORK = 16384, /* bytes in a matrix that make the step to the next one negligible */
+    /* A line read in two visits is still in the cache. One written in two must be read first. */
+    WRITE_WEIGHT = 8,
+
+    /* Rough cycles. They only have to rank the methods. */
+    WHOLE_TILE_COST = 2, /* for each vector */
+    THIN_TILE_COST = 20, /* besides its loads and stores */
+    PART_COST = 2,       /* a load or store of part of a vector */
+    UNMASKED_PART_COST = 10,
+    FAST_ENOUGH_COST = 3, /* for each vector: a shuffle would gain nothing */
+    COMPILE_STEP_COST = 150,
+    COMPILE_LANE_COST = 8,
 };
 
 /* The problem's axes with their strides in bytes, and which of them have been dealt out. */
@@ -49,21 +57,16 @@ static int nearest_in_source(const struct deck *deck, int64_t least)
 /* Starts afresh with a cell of the first `cell_rank` axes, and the next axis as the columns. */
 static void deal_cell(struct plan *plan, struct deck *deck, int cell_rank)
 {
-    plan->cell_elements = 1;
+    plan->cell.rank = plan->columns.rank = plan->rows.rank = plan->outer.rank = 0;
+    plan->cell.count = plan->columns.count = plan->rows.count = plan->outer.count = 1;
+    plan->row_run = 1;
+    deck->dealt = 0;
     for (int i = 0; i < cell_rank; i++)
-        plan->cell_elements *= deck->axes[i].size;
-    plan->to_cell = plan->cell_elements * element_size_of(plan->to_type);
-    plan->from_cell = plan->cell_elements * element_size_of(plan->from_type);
-    plan->columns.rank = plan->rows.rank = plan->outer.rank = 0;
-    plan->columns.count = plan->rows.count = plan->outer.count = plan->row_run = 1;
-    deck->dealt = (UINT64_C(1) << cell_rank) - 1;
+        deal(deck, i, &plan->cell);
+    plan->to_cell = plan->cell.count * element_size_of(plan->to_type);
+    plan->from_cell = plan->cell.count * element_size_of(plan->from_type);
     deal(deck, cell_rank, &plan->columns);
     plan->scatters = plan->columns.axes[0].to != plan->to_cell;
-}
-
-static int64_t wider_cell(const struct plan *plan)
-{
-    return MAX(plan->to_cell, plan->from_cell);
 }
 
 /* Whether an axis carries a row on in the destination. */
@@ -72,9 +75,9 @@ static bool continues_columns(const struct plan *plan, struct copy_axis axis)
     return axis.to == plan->columns.count * plan->columns.axes[0].to;
 }
 
-static bool extend_columns(struct plan *plan, struct deck *deck, int cell_rank)
+static bool extend_columns(struct plan *plan, struct deck *deck)
 {
-    int axis = cell_rank + plan->columns.rank;
+    int axis = plan->cell.rank + plan->columns.rank;
     if (!is_free(deck, axis) || !continues_columns(plan, deck->axes[axis]))
         return false;
     deal(deck, axis, &plan->columns);
@@ -101,8 +104,8 @@ static bool extend_rows(struct plan *plan, struct deck *deck)
     return true;
 }
 
-/* An axis that would lengthen both the rows and the columns goes to whichever are shorter. */
-static void deal_matrix(struct plan *plan, struct deck *deck, int cell_rank)
+/* An axis that would lengthen the runs on either side goes to the side that needs it more. */
+static void deal_matrix(struct plan *plan, struct deck *deck)
 {
     int nearest = nearest_in_source(deck, 1);
     int64_t column_stride = llabs(plan->columns.axes[0].from);
@@ -110,12 +113,12 @@ static void deal_matrix(struct plan *plan, struct deck *deck, int cell_rank)
     if (rows_grow)
         deal_row_forwards(plan, deck, nearest);
     for (bool columns_grow = true; rows_grow || columns_grow;) {
-        bool rows_are_shorter =
-            plan->rows.count * plan->from_cell < plan->columns.count * plan->to_cell;
-        if (rows_grow && (rows_are_shorter || !columns_grow))
+        bool rows_need_it =
+            plan->rows.count * plan->from_cell * WRITE_WEIGHT < plan->columns.count * plan->to_cell;
+        if (rows_grow && (rows_need_it || !columns_grow))
             rows_grow = extend_rows(plan, deck);
         else
-            columns_grow = extend_columns(plan, deck, cell_rank);
+            columns_grow = extend_columns(plan, deck);
     }
 }
 
@@ -125,7 +128,7 @@ static bool can_transpose(const struct plan *plan)
            plan->from_cell <= 16 && powerof2(plan->from_cell);
 }
 
-/* Costs are rough cycles for each vector. They only have to rank the methods. */
+/* Costs are for each vector of the copy. */
 static int64_t cost_of_pieces(const struct plan *plan, int64_t piece_size)
 {
     return piece_size >= plan->kernels->vector_size
@@ -135,9 +138,16 @@ static int64_t cost_of_pieces(const struct plan *plan, int64_t piece_size)
 
 static int64_t cost_of_transpose(const struct plan *plan)
 {
-    int64_t side = plan->kernels->vector_size / plan->from_cell;
+    int64_t side = plan->kernels->vector_size / plan->from_cell, lane = LANE_SIZE / plan->from_cell;
     int64_t rows = MIN(plan->row_run, side), columns = MIN(plan->columns.count, side);
-    return (rows == side && columns == side ? 2 : 4) * side * side / (rows * columns);
+    bool is_wide = columns == side;
+    if (is_wide && rows == side)
+        return WHOLE_TILE_COST;
+    bool has_whole_lanes = is_wide ? rows >= lane : columns >= lane && rows == side;
+    int64_t part_cost =
+        has_whole_lanes || plan->kernels->has_masks ? PART_COST : UNMASKED_PART_COST;
+    int64_t tile_cost = THIN_TILE_COST + (is_wide ? side : rows + lane) * part_cost;
+    return howmany(is_wide ? rows : columns, lane) * tile_cost * side / (rows * columns);
 }
 
 /* Chooses among the methods that need no compiling, and returns the cost. */
@@ -149,7 +159,7 @@ static int64_t choose_plain_method(struct plan *plan, struct deck *deck, int cel
         plan->method = row.from ? METHOD_RUNS : METHOD_REPEAT;
         return 2 * cost_of_pieces(plan, row.size * plan->from_cell);
     }
-    deal_matrix(plan, deck, cell_rank);
+    deal_matrix(plan, deck);
     int64_t gather = cost_of_pieces(plan, plan->from_cell);
     int64_t transpose = can_transpose(plan) ? cost_of_transpose(plan) : INT64_MAX;
     plan->method = transpose <= gather ? METHOD_TRANSPOSE : METHOD_GATHER;
@@ -170,11 +180,19 @@ static int shuffle_cell_rank(const struct plan *plan, const struct deck *deck)
     return rank;
 }
 
-static void try_shuffle(struct plan *plan, struct deck *deck, int64_t cost_to_beat)
+static void try_shuffle(struct plan *plan, struct deck *deck, int64_t cost_to_beat, int64_t count)
 {
     int cell_rank = shuffle_cell_rank(plan, deck);
-    if (!shuffle_compile(&plan->shuffle, plan->kernels, deck->axes, cell_rank,
-                         element_size_of(plan->from_type), cost_to_beat * 2 / 3))
+    int64_t element_size = element_size_of(plan->from_type);
+    int64_t lanes = plan->kernels->vector_size / element_size;
+    int64_t whole_cost = MIN(count / lanes, INT32_MAX) * cost_to_beat;
+    struct shuffle_budget budget = {
+        /* A step takes a cycle and a half, and twice that if it reads far from the last. */
+        .steps_per_vector = cost_to_beat * (axis_is_far(deck->axes[cell_rank]) ? 1 : 2) / 3,
+        .steps = whole_cost / (COMPILE_STEP_COST + COMPILE_LANE_COST * lanes),
+    };
+    if (budget.steps == 0 || !shuffle_compile(&plan->shuffle, plan->kernels, deck->axes, cell_rank,
+                                              element_size, budget))
         return;
     plan->method = METHOD_SHUFFLE;
     plan->to_offset = plan->from_offset = 0;
@@ -184,7 +202,7 @@ static void try_shuffle(struct plan *plan, struct deck *deck, int64_t cost_to_be
 /* Whether to make an axis part of the rows, which it would lengthen unevenly. */
 static bool wants_as_rows(const struct plan *plan, struct copy_axis axis)
 {
-    int64_t row_size = plan->columns.count * wider_cell(plan);
+    int64_t row_size = plan->columns.count * plan_wider_cell(plan);
     if (!plan_has_column_table(plan) && axis.from != 0 &&
         llabs(axis.from) < llabs(plan->columns.axes[0].from))
         return true; /* these rows share cache lines of the source */
@@ -227,10 +245,11 @@ void plan_init(struct plan *plan, const struct copy_problem *problem)
     plan->to_offset = plan->from_offset = 0;
 
     int64_t cost = choose_plain_method(plan, &deck, starts_with_short_run(plan, problem));
-    if (cost > FAST_ENOUGH && plan->kernels->window_size && problem->count >= LEAST_SHUFFLED)
-        try_shuffle(plan, &deck, cost);
+    if (cost > FAST_ENOUGH_COST && plan->kernels->window_size)
+        try_shuffle(plan, &deck, cost, problem->count);
     deal_the_rest(plan, &deck);
     plan->to_offset += problem->to_offset * to_size;
     plan->from_offset += problem->from_offset * from_size;
+    plan->streams = plan->streams && !plan->scatters;
     plan_cut(plan);
 }

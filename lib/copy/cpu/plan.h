@@ -14,8 +14,10 @@
 
 #include "lib/copy/cpu/shuffle.h"
 
+#include <sys/param.h>
+
 enum {
-    MOST_PANEL_ROWS = 1024,
+    MOST_PANEL_ROWS = STREAM_SLOTS,
     MOST_TABLE_COLUMNS = 512,
     MOST_STRIP_ROWS = 256,
     STAGE_SIZE = 24 << 10,
@@ -41,14 +43,15 @@ struct plan {
     enum method method;
     tl_dtype to_type, from_type;
     int64_t to_offset, from_offset; /* bytes */
-    int64_t cell_elements, to_cell, from_cell;
-    struct axis_group columns, rows, outer;
+    int64_t to_cell, from_cell;
+    struct axis_group cell, columns, rows, outer;
     int64_t row_run;  /* the count of the first row axes, which are evenly spaced in the source */
     bool scatters;    /* the cells of a row have gaps between them */
     bool rows_follow; /* a panel has whole rows, and each begins where the one before ends */
 
     struct cut column_cut, row_cut;
-    int64_t strip_rows;
+    int64_t strip_rows, strip_columns;
+    int64_t burst_rows; /* the rows of a strip that are written between two prefetches */
     struct shuffle shuffle;
 };
 
@@ -58,6 +61,28 @@ void plan_init(struct plan *plan, const struct copy_problem *problem);
 /* The second half of planning: the sizes of panels and strips. */
 void plan_cut(struct plan *plan);
 
+/* The size of the next part, which takes along a remainder of less than half a part. */
+static inline int64_t next_part(int64_t left, int64_t size)
+{
+    return left < size + size / 2 ? left : size;
+}
+
+/* Whether each step along an axis starts on a new stretch of the source. */
+static inline bool axis_is_far(struct copy_axis axis)
+{
+    return axis.from > SHUFFLE_MOST_PERIOD || axis.from < -SHUFFLE_MOST_PERIOD;
+}
+
+static inline int64_t plan_wider_cell(const struct plan *plan)
+{
+    return MAX(plan->to_cell, plan->from_cell);
+}
+
+static inline bool plan_converts(const struct plan *plan)
+{
+    return plan->to_type != plan->from_type;
+}
+
 static inline bool plan_has_column_table(const struct plan *plan)
 {
     return plan->method == METHOD_TRANSPOSE || plan->method == METHOD_GATHER;
@@ -65,7 +90,7 @@ static inline bool plan_has_column_table(const struct plan *plan)
 
 static inline bool plan_is_staged(const struct plan *plan)
 {
-    return plan->streams || plan->scatters || plan->to_type != plan->from_type;
+    return plan->streams || plan->scatters || plan_converts(plan);
 }
 
 static inline int64_t plan_panel_count(const struct plan *plan)

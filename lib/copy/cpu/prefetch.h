@@ -7,49 +7,34 @@
 #ifndef LIB_COPY_CPU_PREFETCH_H
 #define LIB_COPY_CPU_PREFETCH_H
 
-#include "lib/copy/cpu/kernels.h"
+#include "lib/copy/cpu/panel.h"
 
-enum { PREFETCH_RATE_ONE = 1 << 16 };
-
-/* Runs of `run_size` bytes start at base + *row + column_from[column]. */
+/*
+ * A panel's source is a set of runs of one size: one for each strand of each group of rows. The
+ * strands are the columns if there is a table of them, else the far-flung parts of a row.
+ */
 struct prefetcher {
     uintptr_t next, run_end;
-    int64_t rate;   /* lines per byte written, in units of PREFETCH_RATE_ONE */
-    int64_t credit; /* lines that are due, in the same units */
+    int64_t rate;   /* source bytes for each byte written, in fixed point; 0 when nothing is left */
+    int64_t credit; /* source bytes that are due, likewise */
 
+    const struct panel *panel;
     uintptr_t base;
-    int64_t run_size;
-    const int64_t *row_from, *column_from;
-    int64_t row, rows, row_step;
-    int64_t column, columns;
+    int64_t run_size, row, strand;
+
+    /* These depend on the plan alone. */
+    int64_t cell_lowest, cell_span, column_stride, row_group;
+    const int64_t *strands;
+    int64_t strand_count;
+    int64_t row_strands[MOST_TABLE_COLUMNS];
 };
 
-ALWAYS_INLINE bool prefetch_next_run(struct prefetcher *ahead)
-{
-    if (ahead->column == ahead->columns) {
-        ahead->column = 0;
-        ahead->row += ahead->row_step;
-    }
-    if (ahead->row >= ahead->rows)
-        return false;
-    uintptr_t start = ahead->base + (uintptr_t)(ahead->row_from[ahead->row] +
-                                                ahead->column_from[ahead->column++]);
-    ahead->next = start - start % LINE_SIZE;
-    ahead->run_end = start + (uintptr_t)ahead->run_size;
-    return true;
-}
+void prefetch_init(struct prefetcher *ahead, const struct plan *plan);
 
-ALWAYS_INLINE void prefetch_in_step(struct prefetcher *ahead, int64_t bytes_written)
-{
-    ahead->credit += bytes_written * ahead->rate;
-    for (; ahead->credit > 0; ahead->credit -= PREFETCH_RATE_ONE) {
-        if (ahead->next >= ahead->run_end && !prefetch_next_run(ahead)) {
-            ahead->rate = ahead->credit = 0;
-            return;
-        }
-        __builtin_prefetch((const void *)ahead->next, 0, 2); // NOLINT(performance-no-int-to-ptr)
-        ahead->next += LINE_SIZE;
-    }
-}
+/* Spreads the prefetching of a panel over the writing of so many bytes. */
+void prefetch_panel(struct prefetcher *ahead, const struct plan *plan, const struct panel *panel,
+                    const char *from, int64_t bytes_written);
+
+void prefetch_in_step(struct prefetcher *ahead, int64_t bytes_written);
 
 #endif

@@ -65,15 +65,19 @@ static uint64_t add_step(struct shuffle *shuffle, const struct kernels *kernels,
 }
 
 static bool add_vectors(struct shuffle *shuffle, const struct kernels *kernels,
-                        const struct pattern *pattern, int64_t most_steps)
+                        const struct pattern *pattern, struct shuffle_budget budget)
 {
     int lanes = kernels->vector_size / pattern->element_size, step = 0;
     shuffle->vector_count = howmany(pattern->count, lanes);
+    int64_t most = MIN(budget.steps, SHUFFLE_PICKS_SIZE / kernels->vector_size);
+    int64_t per_vector = MIN(budget.steps_per_vector, most / shuffle->vector_count);
     for (int i = 0; i < shuffle->vector_count; i++) {
         int first = MIN(i * lanes, pattern->count - lanes);
-        int64_t budget = MIN((i + 1) * most_steps, SHUFFLE_PICKS_SIZE / kernels->vector_size);
+
         for (uint64_t left = UINT64_MAX >> (64 - lanes); left; step++) {
-            if (step >= budget)
+            /* Vectors take much the same number of steps, so a program that is too long fails
+             * early. */
+            if (step >= (i + 1) * per_vector)
                 return false;
             left = add_step(shuffle, kernels, step, pattern, pattern->from + first, left);
         }
@@ -84,7 +88,7 @@ static bool add_vectors(struct shuffle *shuffle, const struct kernels *kernels,
 
 bool shuffle_compile(struct shuffle *shuffle, const struct kernels *kernels,
                      const struct copy_axis *axes, int cell_rank, int64_t element_size,
-                     int64_t most_steps)
+                     struct shuffle_budget budget)
 {
     struct pattern pattern;
     pattern.element_size = (int)element_size;
@@ -99,5 +103,5 @@ bool shuffle_compile(struct shuffle *shuffle, const struct kernels *kernels,
     if (shuffle->period == 0)
         return false;
     pattern_repeat(&pattern, shuffle->period, shuffle->column_step);
-    return add_vectors(shuffle, kernels, &pattern, most_steps);
+    return add_vectors(shuffle, kernels, &pattern, budget);
 }

@@ -32,12 +32,17 @@ struct shuffle {
     alignas(LINE_SIZE) unsigned char picks[SHUFFLE_PICKS_SIZE];
 };
 
+struct shuffle_budget {
+    int64_t steps_per_vector; /* more would be slower than another method */
+    int64_t steps;            /* more would take too long to compile */
+};
+
 /*
  * The first `cell_rank` axes make a cell, and the next one a row. Their strides count bytes. Fails
- * unless there is a program of at most `most_steps` for each vector.
+ * unless there is a program within the budget.
  */
 bool shuffle_compile(struct shuffle *shuffle, const struct kernels *kernels,
                      const struct copy_axis *axes, int cell_rank, int64_t element_size,
-                     int64_t most_steps);
+                     struct shuffle_budget budget);
 
 #endif

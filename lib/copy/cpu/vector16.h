@@ -39,6 +39,19 @@ ALWAYS_INLINE void vector_transpose_lanes(vector *v)
     (void)v;
 }
 
+ALWAYS_INLINE vector vector_insert_lane(vector value, int lane, const char *from)
+{
+    (void)lane;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+ALWAYS_INLINE void vector_extract_lane(char *to, vector value, int lane)
+{
+    (void)lane;
+    memcpy(to, &value, sizeof value);
+}
+
 /* An ordinary store. Arm cores see for themselves that whole lines need not be read first. */
 ALWAYS_INLINE void vector_stream(char *to, vector value)
 {

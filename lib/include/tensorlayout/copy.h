@@ -4,6 +4,10 @@
  * To a float, a value is rounded once, ties to even, and overflow gives infinity, except that
  * float8_e4m3fn saturates. To an integer, it is truncated toward zero and saturated, and NaN
  * gives 0. To bool, it is compared with 0. Between equal types the bits are kept.
+ * Conversions expect the default floating-point environment: no other rounding, no flush to zero.
+ *
+ * A copy may read any byte between the source's lowest and highest element, and writes only the
+ * destination's elements. It allocates nothing, and uses up to 256 KiB of the caller's stack.
  */
 #ifndef TENSORLAYOUT_COPY_H
 #define TENSORLAYOUT_COPY_H
@@ -27,8 +31,8 @@ typedef struct tl_view {
 typedef struct tl_engine tl_engine;
 
 /*
- * `threads` counts the caller. `isa` is "portable", "avx2", "avx512", or NULL for the best that
- * this processor has; one that it lacks is TL_UNSUPPORTED.
+ * `threads` counts the caller. `isa` is "portable", "avx2", "avx512", "neon", or NULL for the
+ * best that this processor has; one that it lacks is TL_UNSUPPORTED.
  */
 tl_engine *tl_engine_new(tl_context *cx, int threads, const char *isa);
 void tl_engine_free(tl_engine *engine);

@@ -10,8 +10,10 @@
  * and, if the processor has them:
  *
  *   WINDOW_SIZE                 vector_pick, which adds one step of a shuffle to a vector
- *   VECTOR_HAS_MASKS            vector_load_part and vector_store_part
  *   VECTOR_HAS_FLOAT16          vector_load_halves and vector_store_halves
+ *   VECTOR_HAS_MASKS            loads and stores of part of a vector or lane, and
+ *                               vector_store_spread; without it, vector_insert_lane and
+ *                               vector_extract_lane, from which bytes.h makes the former
  */
 #ifndef LIB_COPY_CPU_BODY_ALL_H
 #define LIB_COPY_CPU_BODY_ALL_H
@@ -36,9 +38,13 @@ const struct kernels KERNELS = {
     .move[METHOD_SHUFFLE] = move_shuffle,
     .window_size = WINDOW_SIZE,
 #endif
+#ifdef VECTOR_HAS_MASKS
+    .has_masks = true,
+#endif
     .convert = convert,
     .scatter = scatter,
-    .stream = stream,
+    .stream_rows = stream_rows,
+    .stream_joined = stream_joined,
     .end_stream = end_stream,
 };
 

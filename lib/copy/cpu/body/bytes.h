@@ -64,45 +64,59 @@ ALWAYS_INLINE void move_bytes(char *to, const char *from, int64_t size)
 }
 
 #ifndef VECTOR_HAS_MASKS
-/* One copy serves every row of every partial tile. */
-__attribute__((noinline)) static void move_part(char *to, const char *from, int64_t size)
+NEVER_INLINE void move_short(char *to, const char *from, int64_t size)
 {
     move_bytes(to, from, size);
 }
 
 ALWAYS_INLINE vector vector_load_part(const char *from, int64_t size)
 {
+    if (size == VECTOR_SIZE)
+        return vector_load(from);
     vector value = {0};
-    move_part((char *)&value, from, size);
+    move_short((char *)&value, from, size);
     return value;
 }
 
 ALWAYS_INLINE void vector_store_part(char *to, vector value, int64_t size)
 {
-    move_part(to, (const char *)&value, size);
+    move_short(to, (const char *)&value, size);
+}
+
+ALWAYS_INLINE vector vector_load_lane(vector value, int lane, const char *from, int64_t size)
+{
+    if (size == LANE_SIZE)
+        return vector_insert_lane(value, lane, from);
+    char bytes[LANE_SIZE] = {0};
+    move_short(bytes, from, size);
+    return vector_insert_lane(value, lane, bytes);
+}
+
+ALWAYS_INLINE void vector_store_lane(char *to, vector value, int lane, int64_t size)
+{
+    if (size == LANE_SIZE)
+        return vector_extract_lane(to, value, lane);
+    char bytes[LANE_SIZE];
+    vector_extract_lane(bytes, value, lane);
+    move_short(to, bytes, size);
 }
 #endif
 
-/* Calls `body` with a cell size that is a constant where it is a small power of two. */
-#define WITH_CELL_SIZE(size, body, ...) \
-    switch (size) {                     \
-    case 1:                             \
-        body(__VA_ARGS__, 1);           \
-        break;                          \
-    case 2:                             \
-        body(__VA_ARGS__, 2);           \
-        break;                          \
-    case 4:                             \
-        body(__VA_ARGS__, 4);           \
-        break;                          \
-    case 8:                             \
-        body(__VA_ARGS__, 8);           \
-        break;                          \
-    case 16:                            \
-        body(__VA_ARGS__, 16);          \
-        break;                          \
-    default:                            \
-        body(__VA_ARGS__, size);        \
-    }
+/*
+ * Calls `body` where the compiler knows the size, if it is a small power of two, or else which way
+ * move_bytes will go. Then no loop in the body has to test it.
+ */
+#define WITH_CELL_SIZE(size, body, ...)       \
+    ((size) == 1    ? body(__VA_ARGS__, 1)    \
+     : (size) == 2  ? body(__VA_ARGS__, 2)    \
+     : (size) < 4   ? body(__VA_ARGS__, 3)    \
+     : (size) == 4  ? body(__VA_ARGS__, 4)    \
+     : (size) < 8   ? body(__VA_ARGS__, size) \
+     : (size) == 8  ? body(__VA_ARGS__, 8)    \
+     : (size) < 16  ? body(__VA_ARGS__, size) \
+     : (size) == 16 ? body(__VA_ARGS__, 16)   \
+     : (size) < 32  ? body(__VA_ARGS__, size) \
+     : (size) < 64  ? body(__VA_ARGS__, size) \
+                    : body(__VA_ARGS__, size))
 
 #endif

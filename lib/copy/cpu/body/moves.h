@@ -6,7 +6,10 @@
 
 /* A body takes its strip by value: through a pointer, every store of bytes could change it. */
 
-enum { LONG_RUN = 2048 }; /* where the C library's ways with alignment repay the call */
+enum {
+    LONG_RUN = 2048,      /* where the C library's ways with alignment repay the call */
+    SCATTER_AHEAD = 2048, /* a scatter has to read each line that it writes */
+};
 
 static void move_runs(const struct strip *shared)
 {
@@ -61,8 +64,11 @@ ALWAYS_INLINE void repeat_cells(struct strip strip, int64_t cell_size)
     }
 }
 
-static void move_repeat(const struct strip *strip){
-    WITH_CELL_SIZE(strip->cell_size, repeat_cells, *strip)}
+static void move_repeat(const struct strip *strip)
+{
+    int64_t cell_size = strip->cell_size;
+    WITH_CELL_SIZE(cell_size, repeat_cells, *strip);
+};
 
 ALWAYS_INLINE void gather_cells(struct strip strip, int64_t cell_size)
 {
@@ -75,8 +81,11 @@ ALWAYS_INLINE void gather_cells(struct strip strip, int64_t cell_size)
     }
 }
 
-static void move_gather(const struct strip *strip){
-    WITH_CELL_SIZE(strip->cell_size, gather_cells, *strip)}
+static void move_gather(const struct strip *strip)
+{
+    int64_t cell_size = strip->cell_size;
+    WITH_CELL_SIZE(cell_size, gather_cells, *strip);
+};
 
 ALWAYS_INLINE void scatter_cells(struct strip strip, int64_t step, int64_t cell_size)
 {
@@ -89,9 +98,36 @@ ALWAYS_INLINE void scatter_cells(struct strip strip, int64_t step, int64_t cell_
     }
 }
 
+#ifdef VECTOR_HAS_MASKS
+/* Stores all the cells that fall within a vector at once. */
+ALWAYS_INLINE void scatter_with_masks(struct strip strip, int64_t step)
+{
+    int64_t per_vector = VECTOR_SIZE / step;
+    uint64_t mask = first_bytes(strip.cell_size);
+    for (int64_t covered = step; covered < VECTOR_SIZE; covered *= 2)
+        mask |= mask << covered;
+    for (int64_t row = 0; row < strip.rows; row++) {
+        char *to = strip.to + strip.row_to[row];
+        const char *from = strip.from + row * strip.columns * strip.cell_size;
+        for (int64_t column = 0; column < strip.columns; column += per_vector) {
+            int64_t cells = MIN(per_vector, strip.columns - column);
+            __builtin_prefetch(to + column * step + SCATTER_AHEAD, 1);
+            vector_store_spread(
+                to + column * step, mask & first_bytes(cells * step),
+                vector_load_part(from + column * strip.cell_size, cells * strip.cell_size));
+        }
+    }
+}
+#endif
+
 static void scatter(const struct strip *strip, int64_t column_step)
 {
-    WITH_CELL_SIZE(strip->cell_size, scatter_cells, *strip, column_step)
+#ifdef VECTOR_HAS_MASKS
+    if (column_step <= VECTOR_SIZE / 2)
+        return scatter_with_masks(*strip, column_step);
+#endif
+    int64_t cell_size = strip->cell_size;
+    WITH_CELL_SIZE(cell_size, scatter_cells, *strip, column_step);
 }
 
 #endif
