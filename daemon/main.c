@@ -1,13 +1,20 @@
 #include "daemon/server.h"
 
+#include "lib/store/clock.h"
+
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
 
-enum { EXIT_USAGE = 2, TICK_NANOSECONDS = 250000000 };
+enum { EXIT_USAGE = 2, TICK_MILLISECONDS = 250 };
 
 /* Done before any thread starts, so that they all inherit the mask. */
-static sigset_t block_stop_signals(void)
+static int open_stop_signals(tl_context *cx)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -15,24 +22,43 @@ static sigset_t block_stop_signals(void)
     sigaddset(&signals, SIGINT);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
-    return signals;
+    int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
+    if (descriptor < 0)
+        tl_set_error(cx, TL_OUT_OF_MEMORY, "cannot wait for signals: %s", strerror(errno));
+    return descriptor;
 }
 
-static void serve(tl_context *cx, const options *settings, const listener *on)
+static void accept_until_stopped(server *running, api *service, const listener *on,
+                                 int stop_signals)
 {
-    sigset_t stop_signals = block_stop_signals();
+    struct pollfd events[] = {{.fd = stop_signals, .events = POLLIN},
+                              {.fd = on->socket, .events = POLLIN}};
+    for (int64_t next_tick = 0; !events[0].revents; poll(events, 2, TICK_MILLISECONDS)) {
+        if (events[1].revents && !server_accept(running, on))
+            poll(events, 1, TICK_MILLISECONDS);
+        if (store_now() >= next_tick) {
+            server_tick(running);
+            api_tick(service);
+            next_tick = store_now() + STORE_SECOND / 1000 * TICK_MILLISECONDS;
+        }
+    }
+}
+
+static void serve(tl_context *cx, const options *settings, listener *on)
+{
+    int stop_signals = open_stop_signals(cx);
+    if (stop_signals < 0)
+        return;
     api *service = api_new(cx, &settings->api);
     server *running = service ? server_start(cx, settings, on, service) : NULL;
     if (running) {
         fprintf(stderr, "tensord: listening on %s\n", on->url);
-        while (sigtimedwait(&stop_signals, NULL, &(struct timespec){.tv_nsec = TICK_NANOSECONDS}) <
-               0) {
-            server_tick(running);
-            api_tick(service);
-        }
+        accept_until_stopped(running, service, on, stop_signals);
+        listener_close(on);
         server_stop(running);
     }
     api_free(service);
+    close(stop_signals);
 }
 
 static int run(tl_context *cx, int argc, char **argv)

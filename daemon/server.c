@@ -5,6 +5,7 @@
 #include "daemon/response.h"
 #include "lib/store/memory.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -134,10 +135,9 @@ static unsigned raise_connection_limit(void)
     return (unsigned)(files.rlim_cur / 8 * 7);
 }
 
-static struct MHD_Daemon *start_daemon(server *self, int socket, int cpus)
+static struct MHD_Daemon *start_daemon(server *self, int cpus)
 {
     const struct MHD_OptionItem settings[] = {
-        {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
         {MHD_OPTION_THREAD_POOL_SIZE, cpus < MOST_EVENT_THREADS ? cpus : MOST_EVENT_THREADS, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, raise_connection_limit(), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
@@ -147,8 +147,10 @@ static struct MHD_Daemon *start_daemon(server *self, int socket, int cpus)
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, self},
         {MHD_OPTION_END, 0, NULL},
     };
-    return MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-                            on_request, self, MHD_OPTION_ARRAY, settings, MHD_OPTION_END);
+    unsigned flags =
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET;
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, self, MHD_OPTION_ARRAY, settings,
+                            MHD_OPTION_END);
 }
 
 server *server_start(tl_context *cx, const options *settings, const listener *on, api *service)
@@ -161,12 +163,25 @@ server *server_start(tl_context *cx, const options *settings, const listener *on
                      .hangups.mutex = PTHREAD_MUTEX_INITIALIZER};
     int cpus = machine_cpus();
     self->workers = workers_new(cx, cpus + SPARE_WORKERS);
-    if (self->workers && (self->daemon = start_daemon(self, on->socket, cpus)))
+    if (self->workers && (self->daemon = start_daemon(self, cpus)))
         return self;
     tl_set_error(cx, TL_OUT_OF_MEMORY, "libmicrohttpd did not start");
     workers_free(self->workers);
     free(self);
     return NULL;
+}
+
+bool server_accept(server *self, const listener *on)
+{
+    struct sockaddr_storage peer;
+    socklen_t length = sizeof peer;
+    int socket =
+        accept4(on->socket, (struct sockaddr *)&peer, &length, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (socket < 0)
+        return errno == EAGAIN || errno == ECONNABORTED;
+    /* This closes the socket if it fails. */
+    MHD_add_connection(self->daemon, socket, (struct sockaddr *)&peer, length);
+    return true;
 }
 
 void server_tick(server *self)
@@ -177,7 +192,6 @@ void server_tick(server *self)
 /* libmicrohttpd aborts if it is stopped with a connection suspended, so the workers stop first. */
 void server_stop(server *self)
 {
-    MHD_quiesce_daemon(self->daemon);
     for (int waited = 0; atomic_load(&self->calls) > 0 && waited < GRACE_MILLISECONDS;
          waited += 10) {
         usleep(10 * 1000);
