@@ -35,7 +35,7 @@ bool cursor_skip_literals(tl_context *cx, cursor *self)
         return skip_list(self) || cursor_fail(cx, self, "']'");
     if (first == '"')
         return cursor_skip_string(self) || cursor_fail(cx, self, "a closed string");
-    size_t length = strcspn(self->at, ",{}[] \t\r\n");
+    size_t length = strspn(self->at, "0123456789+-.eEtrufalsNInity");
     self->at += length;
     return length > 0 || cursor_fail(cx, self, "a number or a list");
 }

@@ -162,7 +162,7 @@ static bool read_list(reader *self, int axis)
         if (!read_item(self, axis + 1))
             return false;
     }
-    return cursor_take(&self->text, ']') || fail_on_separator(self, axis, "']'");
+    return cursor_take(&self->text, ']') || fail_on_separator(self, axis, "',' or ']'");
 }
 
 static bool read_item(reader *self, int axis)
