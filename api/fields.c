@@ -176,6 +176,25 @@ bool field_sizes(tl_context *cx, const json_t *object, const char *key, size_lis
     return true;
 }
 
+bool field_named_sizes(tl_context *cx, const json_t *object, const char *key, named_size_list *list)
+{
+    json_t *members = NULL, *value;
+    const char *name;
+    if (!field_object(cx, object, key, &members))
+        return false;
+    if (json_object_size(members) > TL_MAX_SYMBOLS)
+        return tl_fail(cx, TL_TOO_COMPLEX, "%s: has %zu names, and the limit is %d", key,
+                       json_object_size(members), TL_MAX_SYMBOLS);
+    list->count = 0;
+    json_object_foreach (members, name, value) {
+        tl_named_size *item = &list->items[list->count++];
+        item->name = name;
+        if (!value_size(cx, value, &item->value))
+            return tl_fail_in(cx, "%s.%.*s", key, LONGEST_QUOTED, name);
+    }
+    return true;
+}
+
 bool size_require_constant(tl_context *cx, tl_size size)
 {
     if (tl_size_is_constant(size))

@@ -21,6 +21,12 @@ static inline tl_sizes size_list_view(const size_list *list)
     return (tl_sizes){list->items, list->count};
 }
 
+/* The names belong to the JSON object that it was read from. */
+typedef struct named_size_list {
+    size_t count;
+    tl_named_size items[TL_MAX_SYMBOLS];
+} named_size_list;
+
 /* Whether a word is in a list such as "shape, strides, offset". */
 bool word_is_among(const char *word, const char *list);
 
@@ -51,6 +57,8 @@ bool field_choice(tl_context *cx, const json_t *object, const char *key, const c
 
 bool field_size(tl_context *cx, const json_t *object, const char *key, tl_size *size);
 bool field_sizes(tl_context *cx, const json_t *object, const char *key, size_list *list);
+bool field_named_sizes(tl_context *cx, const json_t *object, const char *key,
+                       named_size_list *list);
 
 /* A size may be an expression. Stored arrays need integers, which these insist on. */
 bool size_require_constant(tl_context *cx, tl_size size);

@@ -16,7 +16,9 @@ libapi_la_SOURCES = \
 	api/json/elements.c api/json/elements.h \
 	api/json/nested.c api/json/nested.h \
 	api/json/write.c api/json/write.h \
-	api/layouts.c \
+	api/layouts.c api/layouts.h \
+	api/layouts_search.c \
+	api/layouts_validate.c \
 	api/named.c api/named.h \
 	api/ops.c api/ops.h \
 	api/output.c api/output.h \

@@ -14,9 +14,10 @@ typedef struct subject {
     reading *view; /* or NULL where the result must be a view */
 } subject;
 
-static bool required_sizes(tl_context *cx, const json_t *op, const char *key, size_list *list)
+static bool required_sizes(const subject *on, const json_t *op, const char *key, size_list *list)
 {
-    return field_require(cx, op, key) && field_sizes(cx, op, key, list);
+    return field_require(on->cx, op, key) &&
+           (on->is_stored ? field_constants : field_sizes)(on->cx, op, key, list);
 }
 
 static bool required_axis(tl_context *cx, const json_t *op, int64_t *axis)
@@ -64,7 +65,7 @@ static bool apply_squeeze(const subject *on, const json_t *op)
 static bool apply_reshape(const subject *on, const json_t *op)
 {
     size_list shape;
-    if (!required_sizes(on->cx, op, "shape", &shape))
+    if (!required_sizes(on, op, "shape", &shape))
         return false;
     return on->view ? reading_reshape(on->view, size_list_view(&shape))
                     : tl_layout_reshape(on->cx, on->layout, size_list_view(&shape));
@@ -73,15 +74,15 @@ static bool apply_reshape(const subject *on, const json_t *op)
 static bool apply_broadcast(const subject *on, const json_t *op)
 {
     size_list shape;
-    return required_sizes(on->cx, op, "shape", &shape) &&
+    return required_sizes(on, op, "shape", &shape) &&
            tl_layout_broadcast(on->cx, on->layout, size_list_view(&shape));
 }
 
 static bool apply_subview(const subject *on, const json_t *op)
 {
     size_list origin, shape, steps;
-    if (!required_sizes(on->cx, op, "origin", &origin) ||
-        !required_sizes(on->cx, op, "shape", &shape) || !field_sizes(on->cx, op, "steps", &steps))
+    if (!required_sizes(on, op, "origin", &origin) || !required_sizes(on, op, "shape", &shape) ||
+        !field_sizes(on->cx, op, "steps", &steps))
         return false;
     return tl_layout_subview(on->cx, on->layout, size_list_view(&origin), size_list_view(&shape),
                              field_get(op, "steps") ? size_list_view(&steps) : (tl_sizes){0});
@@ -98,8 +99,7 @@ static bool apply_as_strided(const subject *on, const json_t *op)
 {
     size_list shape, strides;
     tl_size offset = tl_int(0);
-    if (!required_sizes(on->cx, op, "shape", &shape) ||
-        !required_sizes(on->cx, op, "strides", &strides) ||
+    if (!required_sizes(on, op, "shape", &shape) || !required_sizes(on, op, "strides", &strides) ||
         !field_size(on->cx, op, "offset", &offset))
         return false;
     /* What lies in a gap is no part of the array's value, and need not survive a copy. */
@@ -115,6 +115,33 @@ static bool apply_coalesce(const subject *on, const json_t *op)
 {
     (void)op;
     return tl_layout_coalesce(on->cx, on->layout);
+}
+
+static bool apply_rearrange(const subject *on, const json_t *op)
+{
+    const char *pattern = "";
+    named_size_list sizes;
+    if (!field_require(on->cx, op, "pattern") || !field_string(on->cx, op, "pattern", &pattern) ||
+        !field_named_sizes(on->cx, op, "sizes", &sizes))
+        return false;
+    tl_named_sizes given = {sizes.items, sizes.count};
+    for (size_t i = 0; on->is_stored && i < given.count; i++)
+        if (!size_require_constant(on->cx, given.items[i].value))
+            return tl_fail_in(on->cx, "sizes");
+    if (!on->view)
+        return tl_layout_rearrange(on->cx, on->layout, pattern, given);
+    tl_size merged[TL_MAX_RANK];
+    int rank;
+    return tl_layout_rearrange_unmerged(on->cx, on->layout, pattern, given, merged, &rank) &&
+           reading_reshape(on->view, (tl_sizes){merged, (size_t)rank});
+}
+
+static bool apply_substitute(const subject *on, const json_t *op)
+{
+    named_size_list symbols;
+    return field_require(on->cx, op, "symbols") &&
+           field_named_sizes(on->cx, op, "symbols", &symbols) &&
+           tl_layout_substitute(on->cx, on->layout, (tl_named_sizes){symbols.items, symbols.count});
 }
 
 typedef struct operation {
@@ -133,6 +160,8 @@ static const operation operations[] = {
     {"broadcast", "op, shape", apply_broadcast},
     {"subview", "op, origin, shape, steps", apply_subview},
     {"as_strided", "op, shape, strides, offset", apply_as_strided},
+    {"rearrange", "op, pattern, sizes", apply_rearrange},
+    {"substitute", "op, symbols", apply_substitute},
     {"coalesce", "op", apply_coalesce},
 };
 
@@ -182,15 +211,21 @@ static bool apply_query(const subject *on, const json_t *query)
 {
     static const struct {
         const char *key, *field;
-    } steps[] = {{"slice", "index"}, {"transpose", "axes"}, {"reshape", "shape"}};
+    } steps[] = {
+        {"slice", "index"}, {"transpose", "axes"}, {"rearrange", "pattern"}, {"reshape", "shape"}};
 
+    if (field_get(query, "sizes") && !field_get(query, "rearrange"))
+        return tl_fail(on->cx, TL_BAD_REQUEST,
+                       "\"sizes\" goes with \"rearrange\", which is missing");
     for (size_t i = 0; query && i < sizeof steps / sizeof steps[0]; i++) {
         json_t *value = field_get(query, steps[i].key);
         if (!value)
             continue;
         if (strcmp(steps[i].key, "transpose") == 0 && json_array_size(value) == 0)
             value = json_null();
-        json_auto_t *op = json_pack("{ss sO}", "op", steps[i].key, steps[i].field, value);
+        json_t *sizes = strcmp(steps[i].key, "rearrange") == 0 ? field_get(query, "sizes") : NULL;
+        json_auto_t *op =
+            json_pack("{ss sO sO*}", "op", steps[i].key, steps[i].field, value, "sizes", sizes);
         if (!op)
             return tl_fail(on->cx, TL_OUT_OF_MEMORY, "the system is out of memory");
         if (!apply_op(on, op))

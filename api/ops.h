@@ -18,7 +18,7 @@ static inline bool ops_are_none(const json_t *object, const char *key)
     return json_is_array(ops) && json_array_size(ops) == 0;
 }
 
-/* A query's slice, transpose and reshape, in that order. */
+/* A query's slice, transpose, rearrange and reshape, in that order. */
 bool ops_apply_query_to_write(tl_context *cx, const json_t *query, tl_layout *layout);
 bool ops_apply_query_to_read(const json_t *query, reading *view);
 

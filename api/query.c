@@ -83,8 +83,28 @@ static json_t *parse_list(tl_context *cx, char *items, bool of_numbers)
     return json_incref(list);
 }
 
+/* Named sizes, as in "h:8,w:4". */
+static json_t *parse_pairs(tl_context *cx, char *pairs)
+{
+    json_auto_t *object = json_object();
+    while (pairs && *trim(pairs)) {
+        char *value = strsep(&pairs, ",");
+        const char *name = trim(strsep(&value, ":="));
+        if (!value || json_object_get(object, name)) {
+            tl_set_error(cx, TL_BAD_REQUEST, "sizes: \"%.64s\" needs one value, as in h:8,w:4",
+                         name);
+            return NULL;
+        }
+        if (json_object_set_new(object, name, parse_number(cx, value)) != 0)
+            return NULL;
+    }
+    return json_incref(object);
+}
+
 static json_t *parse_value(tl_context *cx, const char *key, char *value)
 {
+    if (strcmp(key, "sizes") == 0)
+        return parse_pairs(cx, value);
     if (word_is_among(key, list_keys) || strcmp(key, "dims") == 0)
         return parse_list(cx, value, word_is_among(key, list_keys));
     return word_is_among(key, number_keys) ? parse_number(cx, value) : json_string(value);

@@ -9,7 +9,7 @@
 
 #define VALUE_KEYS "dtype, from_dtype, shape"
 #define UPLOAD_KEYS VALUE_KEYS ", order, strides, offset"
-#define VIEW_KEYS "slice, transpose, reshape, format"
+#define VIEW_KEYS "slice, transpose, rearrange, sizes, reshape, format"
 
 static const route routes[] = {
     {"POST", "/v1/layouts/resolve", handle_resolve, BODY_JSON, ""},
@@ -27,6 +27,8 @@ static const route routes[] = {
     {"DELETE", "/v1/arrays/*", handle_delete, BODY_NONE, ""},
     {"GET", "/v1/arrays", handle_list, BODY_NONE, "prefix, limit, after"},
     {"POST", "/v1/convert", handle_convert, BODY_ARRAY_AS_SENT, UPLOAD_KEYS ", " VIEW_KEYS},
+    {"POST", "/v1/layouts/locate", handle_locate, BODY_JSON, ""},
+    {"POST", "/v1/layouts/compare", handle_compare, BODY_JSON, ""},
     {"POST", "/v1/copy", handle_copy, BODY_JSON, ""},
     {"GET", "/v1/status", handle_status, BODY_NONE, ""},
     {"GET", "/healthz", handle_health, BODY_NONE, ""},

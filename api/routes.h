@@ -30,7 +30,7 @@ typedef struct route {
 bool routes_find(api_request *request);
 
 handler handle_health, handle_status;
-handler handle_validate, handle_resolve;
+handler handle_validate, handle_resolve, handle_locate, handle_compare;
 handler handle_create, handle_describe, handle_delete, handle_list, handle_dim, handle_reshape;
 handler handle_get_data, handle_extract, handle_convert;
 handler handle_put_data, handle_insert, handle_append, handle_truncate;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistr.h>
 
+enum { USUAL_PRINTED_SIZE = 128 };
+
 static void start_value(text *out, const char *key)
 {
     bool follows_value = out->length && !strchr("[{:", out->bytes[out->length - 1]);
@@ -103,18 +105,31 @@ void write_string(text *out, const char *key, const char *string)
         out->failed = true;
 }
 
-/* An expression needs no escapes, so a list of one becomes a string by changing its brackets. */
-static void write_expression(text *out, const char *key, tl_size size)
+typedef size_t printer(const void *value, char *room, size_t capacity);
+
+/* Expressions need no escapes. Few are long, so most are printed just once. */
+static void write_printed(text *out, const char *key, printer *print, const void *value)
 {
-    tl_sizes list = {&size, 1};
-    size_t length = tl_sizes_print(list, NULL, 0);
-    start_value(out, key);
-    char *room = text_room(out, length);
-    if (!room)
-        return;
-    tl_sizes_print(list, room, length + 1);
-    room[0] = room[length - 1] = '"';
-    text_advance(out, length);
+    write_open(out, key, '"');
+    size_t capacity = USUAL_PRINTED_SIZE, length = 0;
+    for (char *room; (room = text_room(out, capacity)); capacity = length + 1) {
+        length = print(value, room, capacity);
+        if (length < capacity) {
+            text_advance(out, length);
+            break;
+        }
+    }
+    write_close(out, '"');
+}
+
+static size_t print_size(const void *size, char *room, size_t capacity)
+{
+    return tl_size_print(*(const tl_size *)size, room, capacity);
+}
+
+static size_t print_layout(const void *layout, char *room, size_t capacity)
+{
+    return tl_layout_print(layout, room, capacity);
 }
 
 void write_size(text *out, const char *key, tl_size size)
@@ -122,7 +137,12 @@ void write_size(text *out, const char *key, tl_size size)
     if (tl_size_is_constant(size))
         write_integer(out, key, size.constant);
     else
-        write_expression(out, key, size);
+        write_printed(out, key, print_size, &size);
+}
+
+void write_layout_text(text *out, const char *key, const tl_layout *layout)
+{
+    write_printed(out, key, print_layout, layout);
 }
 
 void write_sizes(text *out, const char *key, tl_sizes sizes)

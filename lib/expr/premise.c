@@ -118,12 +118,29 @@ static bool state(tl_context *cx, premise_kind kind, tl_size slack)
     return trim_ranges(cx, summary_of(slack).symbols) && tl_ok(cx);
 }
 
+/* N >= 8 takes the place of N >= 4. */
+static void drop_looser(premise_list *list)
+{
+    const premise *newest = list->last;
+    for (premise **link = &list->first; *link != newest; link = &(*link)->next)
+        if ((*link)->kind == newest->kind &&
+            poly_compare((tl_size){0, (*link)->slack.terms}, (tl_size){0, newest->slack.terms}) ==
+                0 &&
+            (*link)->slack.constant >= newest->slack.constant) {
+            *link = (*link)->next;
+            list->count--;
+            return;
+        }
+}
+
 /* Some contradictions show only once the premise is stated. It is then withdrawn. */
 static bool state_if_possible(tl_context *cx, premise_kind kind, tl_size slack)
 {
     premise_list before = cx->scope->stated;
-    if (state(cx, kind, slack))
+    if (work_require(cx, before.count) && state(cx, kind, slack)) {
+        drop_looser(&cx->scope->stated);
         return true;
+    }
     if (tl_ok(cx)) {
         premises_take(cx);
         premises_restore(cx, before);
@@ -199,23 +216,13 @@ const char *premise_text(tl_context *cx, tl_size slack)
     return text ? text : "";
 }
 
-/* Premises only tighten, so a later one with the same terms makes an earlier one needless. */
-static bool is_worth_listing(const premise *p)
-{
-    for (const premise *later = p->next; later && p->kind == PREMISE_ASSUMED; later = later->next)
-        if (later->kind == PREMISE_ASSUMED &&
-            poly_compare((tl_size){0, p->slack.terms}, (tl_size){0, later->slack.terms}) == 0)
-            return false;
-    return p->kind == PREMISE_ASSUMED;
-}
-
 tl_texts tl_assumptions(tl_context *cx)
 {
     const premise_list *stated = cx->scope ? &cx->scope->stated : NULL;
     const char **texts = stated ? scope_allocate(cx, (size_t)stated->count * sizeof *texts) : NULL;
     size_t count = 0;
     for (const premise *p = texts ? stated->first : NULL; p; p = p->next)
-        if (is_worth_listing(p))
+        if (p->kind == PREMISE_ASSUMED)
             texts[count++] = premise_text(cx, p->slack);
     return (tl_texts){texts, tl_ok(cx) ? count : 0};
 }

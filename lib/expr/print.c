@@ -108,6 +108,13 @@ void text_write_sizes(text_writer *out, tl_sizes sizes)
     text_write(out, "]");
 }
 
+size_t tl_size_print(tl_size size, char *text, size_t capacity)
+{
+    text_writer out = {text, capacity, 0};
+    text_write_size(&out, size);
+    return text_finish(&out);
+}
+
 size_t tl_sizes_print(tl_sizes sizes, char *text, size_t capacity)
 {
     text_writer out = {text, capacity, 0};

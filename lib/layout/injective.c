@@ -141,7 +141,7 @@ tl_truth tl_layout_find_collision(tl_context *cx, const tl_layout *layout, tl_wi
 
 tl_truth tl_layout_is_injective(tl_context *cx, const tl_layout *layout)
 {
-    return truth_not(tl_layout_find_collision(cx, layout, NULL));
+    return tl_truth_not(tl_layout_find_collision(cx, layout, NULL));
 }
 
 static shown show_bindings(tl_named_sizes bindings)

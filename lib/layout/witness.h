@@ -21,9 +21,4 @@ void equation_add_layout(tl_context *cx, equation *eq, const tl_layout *layout, 
 
 shown show_index(const int64_t *index, int rank) __attribute__((cold));
 
-static inline tl_truth truth_not(tl_truth truth)
-{
-    return truth == TL_UNKNOWN ? truth : truth == TL_TRUE ? TL_FALSE : TL_TRUE;
-}
-
 #endif

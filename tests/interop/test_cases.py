@@ -14,8 +14,6 @@ import pytest
 
 from chance import Chance
 
-FEATURES = {"concrete"}  # add "algebra" for symbols, the solver, rearrange, "inf" and roles
-
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text())
 
 
@@ -78,16 +76,14 @@ def body_of(step):
     return json.dumps(step["body"]).encode() if "body" in step else None
 
 
-@pytest.mark.parametrize(
-    "case", [case for case in CASES if case["needs"] in FEATURES], ids=lambda case: case["name"]
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(daemon, case):
     for step in case["steps"]:
         reply = daemon.request(
             step["method"], step["path"], body_of(step), step.get("content_type")
         )
         reply.expect(step["status"])
-        if "expect" in step:
+        if step.get("expect"):
             assert matches(json.loads(reply.body), step["expect"]), (
                 f"{reply.request} gave {reply.body}, not {step['expect']}"
             )

@@ -25,6 +25,11 @@ typedef struct tl_sizes {
 
 typedef enum tl_truth { TL_FALSE, TL_TRUE, TL_UNKNOWN } tl_truth;
 
+static inline tl_truth tl_truth_not(tl_truth truth)
+{
+    return truth == TL_UNKNOWN ? truth : truth == TL_TRUE ? TL_FALSE : TL_TRUE;
+}
+
 static inline tl_size tl_int(int64_t value)
 {
     tl_size size = {value, NULL};
@@ -53,7 +58,10 @@ tl_size tl_size_mod(tl_context *cx, tl_size a, tl_size b);
  */
 bool tl_size_parse(tl_context *cx, const char *text, tl_size *size);
 
-/* The canonical spelling, which parses back. It lives as long as the scope; NULL on failure. */
+/* The canonical spelling, which parses back. Like snprintf, it returns the whole length. */
+size_t tl_size_print(tl_size size, char *text, size_t capacity);
+
+/* The same text, which lives as long as the scope. NULL on failure. */
 const char *tl_size_text(tl_context *cx, tl_size size);
 
 /* The size of an axis that has no end. It is larger than every other size. */
