@@ -20,6 +20,10 @@ AC_CHECK_HEADER([bsd/sys/tree.h], [], [AC_MSG_ERROR([libbsd's headers are missin
 AC_CHECK_LIB([unistring], [u8_check], [AC_SUBST([UNISTRING_LIBS], [-lunistring])],
              [AC_MSG_ERROR([libunistring is missing])])
 
+AC_SEARCH_LIBS([dlopen], [dl])
+TENSORD_CUDA
+TENSORD_OPENCL
+
 PKG_CHECK_MODULES([CUNIT], [cunit])
 PKG_CHECK_MODULES([CURL], [libcurl])
 

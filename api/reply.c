@@ -70,6 +70,8 @@ static int http_status(tl_status status)
         return 412;
     case TL_TOO_LARGE:
         return 413;
+    case TL_DEVICE_FAILED:
+        return 500;
     case TL_BUSY:
         return 503;
     case TL_OUT_OF_MEMORY:

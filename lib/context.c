@@ -72,6 +72,7 @@ const char *tl_status_name(tl_status status)
         [TL_IMMUTABLE] = "immutable",
         [TL_PRECONDITION_FAILED] = "precondition_failed",
         [TL_BUSY] = "busy",
+        [TL_DEVICE_FAILED] = "device_failed",
     };
     return names[status];
 }

@@ -18,5 +18,6 @@ include lib/expr/local.mk
 include lib/layout/local.mk
 include lib/array/local.mk
 include lib/copy/local.mk
+include lib/copy/gpu/local.mk
 include lib/format/local.mk
 include lib/store/local.mk

@@ -16,7 +16,7 @@ typedef ulong uint64_t;
 #define ELEMENT_FUNCTION static inline
 #define ELEMENT_LEADING_ZEROS(x) ((int)clz(x))
 #elif defined(__CUDACC__)
-typedef unsigned long long uint64_t;
+#include <stdint.h>
 #define ELEMENT_FUNCTION static inline __device__
 #define ELEMENT_LEADING_ZEROS(x) __clzll((long long)(x))
 #else

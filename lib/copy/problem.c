@@ -107,3 +107,15 @@ void copy_problem_merge(struct copy_problem *problem)
     }
     problem->rank = kept;
 }
+
+void copy_problem_exchange_sides(struct copy_problem *problem)
+{
+    tl_dtype type = problem->to_type;
+    int64_t offset = problem->to_offset;
+    problem->to_type = problem->from_type;
+    problem->to_offset = problem->from_offset;
+    problem->from_type = type;
+    problem->from_offset = offset;
+    for (struct copy_axis *axis = problem->axes; axis < problem->axes + problem->rank; axis++)
+        *axis = (struct copy_axis){axis->size, axis->from, axis->to};
+}

@@ -41,4 +41,7 @@ void copy_problem_normalize(struct copy_problem *problem);
 /* Merges neighbours that continue one another on both sides. It keeps their order. */
 void copy_problem_merge(struct copy_problem *problem);
 
+/* Makes it the copy in the other direction, which is not in normal form. */
+void copy_problem_exchange_sides(struct copy_problem *problem);
+
 #endif

@@ -49,18 +49,6 @@ static int64_t coordinate(const struct copy_axis *axis, int64_t position)
     return position / axis->to % axis->size;
 }
 
-static void exchange_sides(struct copy_problem *box)
-{
-    tl_dtype type = box->to_type;
-    int64_t offset = box->to_offset;
-    box->to_type = box->from_type;
-    box->to_offset = box->from_offset;
-    box->from_type = type;
-    box->from_offset = offset;
-    for (struct copy_axis *axis = box->axes; axis < box->axes + box->rank; axis++)
-        *axis = (struct copy_axis){axis->size, axis->from, axis->to};
-}
-
 bool copy_stretch_next(struct copy_stretch *stretch, struct copy_problem *box)
 {
     if (stretch->next == stretch->end)
@@ -76,7 +64,7 @@ bool copy_stretch_next(struct copy_stretch *stretch, struct copy_problem *box)
                       (stretch->end - stretch->next) / outer->to);
     stretch->next += outer->size * outer->to;
     if (stretch->direction == COPY_UNPACK)
-        exchange_sides(box);
+        copy_problem_exchange_sides(box);
     copy_problem_normalize(box);
     return true;
 }

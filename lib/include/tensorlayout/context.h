@@ -41,6 +41,7 @@ typedef enum tl_status {
     TL_IMMUTABLE,
     TL_PRECONDITION_FAILED,
     TL_BUSY,
+    TL_DEVICE_FAILED,
 } tl_status;
 
 enum { TL_MESSAGE_SIZE = 1024 };

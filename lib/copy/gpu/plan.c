@@ -1,0 +1,136 @@
+#include "lib/copy/gpu/plan.h"
+
+#include "lib/array/formats.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { SECTOR = 32 }; /* the least that a GPU reads from its memory, in bytes */
+
+const char *const gpu_kernel_names[GPU_KERNEL_COUNT] = {
+    [GPU_COPY_ROWS] = "copy_rows",     [GPU_CONVERT_ROWS] = "convert_rows",
+    [GPU_COPY_TILES] = "copy_tiles",   [GPU_CONVERT_TILES] = "convert_tiles",
+    [GPU_COPY_LISTED] = "copy_listed",
+};
+
+struct gpu_divisor gpu_divisor_of(uint32_t value)
+{
+    uint32_t shift = 0;
+    while (UINT64_C(1) << shift < value)
+        shift++;
+    uint64_t excess = (UINT64_C(1) << shift) - value;
+    return (struct gpu_divisor){value, (uint32_t)((excess << 32) / value + 1), shift};
+}
+
+/* In bytes, on the side where it is longer. */
+static int64_t reach(const struct copy_problem *problem, int axis)
+{
+    const struct copy_axis *a = &problem->axes[axis];
+    return (a->size - 1) * MAX(a->to * (int64_t)tl_dtype_size(problem->to_type),
+                               llabs(a->from) * (int64_t)tl_dtype_size(problem->from_type));
+}
+
+bool gpu_plan_cut(struct copy_problem *problem, struct copy_problem *rest, int64_t longest)
+{
+    int widest = 0;
+    int64_t span = 0;
+    for (int i = 0; i < problem->rank; i++) {
+        span += reach(problem, i);
+        widest = reach(problem, i) > reach(problem, widest) ? i : widest;
+    }
+    if (span <= longest)
+        return false;
+    struct copy_axis *axis = &problem->axes[widest];
+    int64_t kept = axis->size / 2;
+    kept -= kept > GPU_WIDEST ? kept % GPU_WIDEST : 0; /* both halves keep their alignment */
+    *rest = *problem;
+    rest->axes[widest].size -= kept;
+    rest->to_offset += kept * axis->to;
+    rest->from_offset += kept * axis->from;
+    axis->size = kept;
+    copy_problem_normalize(problem);
+    copy_problem_normalize(rest);
+    return true;
+}
+
+static struct gpu_side side_of(tl_dtype dtype, int64_t offset)
+{
+    uint32_t size = (uint32_t)tl_dtype_size(dtype);
+    return (struct gpu_side){.start = offset * size,
+                             .format = element_format_of(dtype),
+                             .element = size,
+                             .word = size,
+                             .per_word = 1};
+}
+
+static void describe(struct gpu_job *job, const struct copy_problem *problem)
+{
+    *job = (struct gpu_job){.sides = {side_of(problem->to_type, problem->to_offset),
+                                      side_of(problem->from_type, problem->from_offset)}};
+    for (int i = 0; i < problem->rank; i++) {
+        const struct copy_axis *axis = &problem->axes[i];
+        job->axes[i] = (struct gpu_axis){gpu_divisor_of((uint32_t)axis->size),
+                                         {(int32_t)(axis->to * job->sides[GPU_TO].element),
+                                          (int32_t)(axis->from * job->sides[GPU_FROM].element)}};
+    }
+}
+
+/* Moves a run that is dense on both sides as the widest aligned words. Returns the new rank. */
+static uint32_t widen_elements(struct gpu_job *job, uint32_t rank)
+{
+    uint32_t run = job->axes[0].size.value * job->sides[GPU_TO].element;
+    int64_t bits = GPU_WIDEST | run | job->sides[GPU_TO].start | job->sides[GPU_FROM].start;
+    for (uint32_t i = 1; i < rank; i++)
+        bits |= job->axes[i].stride[GPU_TO] | job->axes[i].stride[GPU_FROM];
+    uint32_t word = (uint32_t)(bits & -bits);
+
+    for (int side = 0; side < 2; side++)
+        job->sides[side].element = job->sides[side].word = word;
+    job->axes[0] = (struct gpu_axis){gpu_divisor_of(run / word), {(int32_t)word, (int32_t)word}};
+    if (run == word && rank > 1)
+        memmove(job->axes, job->axes + 1, --rank * sizeof *job->axes);
+    return rank;
+}
+
+static int64_t source_step(const struct gpu_job *job, uint32_t axis)
+{
+    return abs(job->axes[axis].stride[GPU_FROM]);
+}
+
+/* The axis that the source is better read along than the destination's innermost, or else 0. */
+static uint32_t source_lead(const struct gpu_job *job, uint32_t rank)
+{
+    uint32_t lead = 0;
+    for (uint32_t i = 1; i < rank; i++)
+        if (source_step(job, i) && (!lead || source_step(job, i) < source_step(job, lead)))
+            lead = i;
+    bool wastes_sectors = source_step(job, 0) * job->axes[0].size.value < SECTOR &&
+                          source_step(job, 0) && source_step(job, lead) < source_step(job, 1);
+    return source_step(job, lead) < source_step(job, 0) || wastes_sectors ? lead : 0;
+}
+
+static void plan_rows(struct gpu_launch *launch, uint32_t rank, bool converts)
+{
+    struct gpu_side *group = &launch->job.sides[GPU_TO];
+    group->last_axis = rank - 1;
+    group->volume = 1;
+    for (uint32_t i = 0; i < rank; i++)
+        group->volume *= launch->job.axes[i].size.value;
+    launch->kernel = converts ? GPU_CONVERT_ROWS : GPU_COPY_ROWS;
+    launch->blocks = howmany(group->volume, GPU_THREADS * GPU_BATCH);
+}
+
+void gpu_plan(struct gpu_launch *launch, const struct copy_problem *problem)
+{
+    bool converts = problem->to_type != problem->from_type;
+    uint32_t rank = (uint32_t)problem->rank;
+    describe(&launch->job, problem);
+    if (!converts && problem->axes[0].to == 1 && problem->axes[0].from == 1)
+        rank = widen_elements(&launch->job, rank);
+    uint32_t lead = source_lead(&launch->job, rank);
+    if (lead)
+        gpu_plan_tiles(launch, rank, lead, converts);
+    else
+        plan_rows(launch, rank, converts);
+}

@@ -1,0 +1,38 @@
+#include "lib/copy/gpu/sample.h"
+
+#include <stdlib.h>
+
+static void fill_randomly(unsigned char *bytes, size_t count, tl_dtype dtype)
+{
+    unsigned short state[3] = {1, 2, 3};
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = (unsigned char)(nrand48(state) >> (dtype == TL_BOOL ? 30 : 23));
+}
+
+bool gpu_sample_init(tl_context *cx, struct gpu_sample *sample, const struct gpu_sample_form *form)
+{
+    int64_t rows = form->rows, columns = form->columns;
+    struct copy_problem problem = {
+        .to_type = form->to,
+        .from_type = form->from,
+        .from_offset = form->transposes ? 0 : (rows - 1) * columns,
+        .rank = 2,
+        .axes = {{columns, 1, form->transposes ? rows : 1},
+                 {rows, columns, form->transposes ? 1 : -columns}},
+    };
+    *sample =
+        (struct gpu_sample){.to_bytes = (size_t)(rows * columns) * tl_dtype_size(form->to),
+                            .from_bytes = (size_t)(rows * columns) * tl_dtype_size(form->from)};
+    gpu_view_of(&sample->to.view, &problem, GPU_TO, calloc(1, sample->to_bytes));
+    gpu_view_of(&sample->from.view, &problem, GPU_FROM, malloc(sample->from_bytes));
+    if (!sample->to.view.data || !sample->from.view.data)
+        return tl_fail(cx, TL_OUT_OF_MEMORY, "no memory for a sample copy");
+    fill_randomly(sample->from.view.data, sample->from_bytes, form->from);
+    return true;
+}
+
+void gpu_sample_destroy(struct gpu_sample *sample)
+{
+    free(sample->to.view.data);
+    free(sample->from.view.data);
+}

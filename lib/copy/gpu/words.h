@@ -1,0 +1,150 @@
+/* What the kernels share: words of 1 to 16 bytes, their conversion, and where they lie. */
+#ifndef LIB_COPY_GPU_WORDS_H
+#define LIB_COPY_GPU_WORDS_H
+
+#ifndef __OPENCL_VERSION__
+#include "lib/copy/gpu/job.h"
+#endif
+
+/* A narrower word is in the low bits, and the rest are 0. */
+typedef struct __attribute__((aligned(16))) gpu_word {
+    uint64_t low, high;
+} gpu_word;
+
+/* These are macros because OpenCL C 1.2 has no pointer that fits both address spaces. */
+#define GPU_READ(space, at, size)                                         \
+    ((size) == 16 ? *(space const gpu_word *)(at)                         \
+                  : word_of((size) == 8   ? *(space const uint64_t *)(at) \
+                            : (size) == 4 ? *(space const uint32_t *)(at) \
+                            : (size) == 2 ? *(space const uint16_t *)(at) \
+                                          : *(space const uint8_t *)(at)))
+
+#define GPU_WRITE(space, at, size, word)                    \
+    do {                                                    \
+        if ((size) == 16)                                   \
+            *(space gpu_word *)(at) = (word);               \
+        else if ((size) == 8)                               \
+            *(space uint64_t *)(at) = (word).low;           \
+        else if ((size) == 4)                               \
+            *(space uint32_t *)(at) = (uint32_t)(word).low; \
+        else if ((size) == 2)                               \
+            *(space uint16_t *)(at) = (uint16_t)(word).low; \
+        else                                                \
+            *(space uint8_t *)(at) = (uint8_t)(word).low;   \
+    } while (0)
+
+GPU_FUNCTION gpu_word word_of(uint64_t low)
+{
+    gpu_word word = {low, 0};
+    return word;
+}
+
+/* Adds a part that begins `place` bytes into the word. */
+GPU_FUNCTION gpu_word word_insert(gpu_word word, gpu_word part, uint32_t place)
+{
+    word.low |= place < 8 ? part.low << 8 * (place & 7) : 0;
+    word.high |= place < 8 ? part.high : part.low << 8 * (place & 7);
+    return word;
+}
+
+/* A complex element is two numbers, and a real source has 0 for its second. */
+GPU_FUNCTION gpu_word word_convert(const struct gpu_job *job, gpu_word word)
+{
+    struct element_format to = job->sides[GPU_TO].format, from = job->sides[GPU_FROM].format;
+    uint64_t number = word.low & element_ones(from.bits);
+    gpu_word result = word_of(0);
+    for (uint32_t place = 0; place < job->sides[GPU_TO].element; place += (uint32_t)to.bits / 8) {
+        result = word_insert(result, word_of(element_convert(number, from, to)), place);
+        number = from.bits == 64 ? word.high : word.low >> 32;
+    }
+    return result;
+}
+
+GPU_FUNCTION uint32_t quotient(uint32_t n, struct gpu_divisor divisor)
+{
+    return (n + GPU_HIGH_PRODUCT(n, divisor.magic)) >> divisor.shift;
+}
+
+/* The words that a thread moves together. Index it only in loops that unroll. */
+struct gpu_batch {
+    uint32_t offset[2][GPU_BATCH]; /* from each side's start; signed, but summed modulo 2^32 */
+    bool is_inside[GPU_BATCH];
+};
+
+GPU_FUNCTION void batch_clear(struct gpu_batch *batch, int k, bool is_inside)
+{
+    batch->offset[GPU_TO][k] = batch->offset[GPU_FROM][k] = 0;
+    batch->is_inside[k] = is_inside;
+}
+
+GPU_FUNCTION void batch_step(struct gpu_batch *batch, int k, const struct gpu_axis *axis,
+                             uint32_t steps)
+{
+    batch->offset[GPU_TO][k] += steps * (uint32_t)axis->stride[GPU_TO];
+    batch->offset[GPU_FROM][k] += steps * (uint32_t)axis->stride[GPU_FROM];
+}
+
+/* Moves each word to its index in a side's group of axes, and uses the indices up. */
+GPU_FUNCTION void batch_advance(struct gpu_batch *batch, const struct gpu_job *job, int side,
+                                uint32_t *index)
+{
+    const struct gpu_side *group = &job->sides[side];
+    GPU_UNROLL
+    for (int k = 0; k < GPU_BATCH; k++)
+        batch->is_inside[k] &= index[k] < group->volume;
+    for (uint32_t i = group->first_axis; i < group->last_axis; i++) {
+        GPU_UNROLL
+        for (int k = 0; k < GPU_BATCH; k++) {
+            uint32_t outer = quotient(index[k], job->axes[i].size);
+            batch_step(batch, k, &job->axes[i], index[k] - outer * job->axes[i].size.value);
+            index[k] = outer;
+        }
+    }
+    GPU_UNROLL
+    for (int k = 0; k < GPU_BATCH; k++)
+        batch_step(batch, k, &job->axes[group->last_axis], index[k]);
+}
+
+GPU_FUNCTION int64_t batch_address(const struct gpu_batch *batch, const struct gpu_job *job,
+                                   int side, int k)
+{
+    return job->sides[side].start + (int32_t)batch->offset[side][k];
+}
+
+/* Every load is issued before the first is used. */
+GPU_FUNCTION void batch_read(const struct gpu_batch *batch, const struct gpu_job *job,
+                             GPU_GLOBAL const uint8_t *from, uint32_t size, gpu_word *words)
+{
+    GPU_UNROLL
+    for (int k = 0; k < GPU_BATCH; k++) {
+        words[k] = word_of(0);
+        if (batch->is_inside[k])
+            words[k] = GPU_READ(GPU_GLOBAL, from + batch_address(batch, job, GPU_FROM, k), size);
+    }
+}
+
+/* With a constant size in each branch, no test stands between one load and the next. */
+GPU_FUNCTION void batch_load(const struct gpu_batch *batch, const struct gpu_job *job,
+                             GPU_GLOBAL const uint8_t *from, gpu_word *words)
+{
+    uint32_t size = job->sides[GPU_FROM].word;
+    if (size == 16)
+        batch_read(batch, job, from, 16, words);
+    else if (size == 8)
+        batch_read(batch, job, from, 8, words);
+    else if (size == 4)
+        batch_read(batch, job, from, 4, words);
+    else if (size == 2)
+        batch_read(batch, job, from, 2, words);
+    else
+        batch_read(batch, job, from, 1, words);
+}
+
+GPU_FUNCTION void batch_store(const struct gpu_batch *batch, const struct gpu_job *job,
+                              GPU_GLOBAL uint8_t *to, int k, gpu_word word)
+{
+    GPU_GLOBAL uint8_t *at = to + batch_address(batch, job, GPU_TO, k);
+    GPU_WRITE(GPU_GLOBAL, at, job->sides[GPU_TO].word, word);
+}
+
+#endif
