@@ -7,6 +7,7 @@ AM_TESTS_ENVIRONMENT = export TENSORD='$(abs_top_builddir)/tensord';
 include tests/unit/layout/local.mk
 include tests/unit/copy/local.mk
 include tests/unit/format/local.mk
+include tests/gpu/local.mk
 include tests/http/local.mk
 include tests/interop/local.mk
 include tests/lint.mk
