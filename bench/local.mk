@@ -4,6 +4,7 @@
 # is one of its rows: see bench/copy --help.
 
 include bench/copy.mk
+include bench/gpu.mk
 
 service_rows = transfer small stored-copy json append memory
 ROWS = copy $(service_rows)
