@@ -13,8 +13,10 @@ api *api_new(tl_context *cx, const api_options *options)
     service->options = *options;
     if ((service->memory = store_memory_new(cx, options->max_memory)) &&
         (service->engine = tl_engine_new(cx, options->threads, options->isa)) &&
-        (service->store = store_new(cx, service->memory, service->engine)))
+        (service->store = store_new(cx, service->memory, service->engine))) {
+        store_devices_open(&service->devices, &options->gpu, service->engine);
         return service;
+    }
     api_free(service);
     return NULL;
 }
@@ -24,6 +26,7 @@ void api_free(api *service)
     if (!service)
         return;
     store_free(service->store);
+    store_devices_close(&service->devices);
     tl_engine_free(service->engine);
     store_memory_free(service->memory);
     free(service);
@@ -138,4 +141,9 @@ const api_reply *api_get_reply(const api_request *request)
 api_bytes api_next_piece(api_request *request)
 {
     return encoder_next(request->encoder);
+}
+
+bool api_is_cut_short(const api_request *request)
+{
+    return !tl_ok(request->cx);
 }

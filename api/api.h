@@ -7,7 +7,7 @@
 #ifndef API_API_H
 #define API_API_H
 
-#include <tensorlayout.h>
+#include "lib/store/devices.h"
 
 typedef struct api api;
 typedef struct api_request api_request;
@@ -16,6 +16,7 @@ typedef struct api_options {
     size_t max_memory, max_json;
     int threads;
     const char *isa; /* or NULL for the best */
+    store_gpu_options gpu;
 } api_options;
 
 api *api_new(tl_context *cx, const api_options *options);
@@ -74,5 +75,9 @@ const api_reply *api_get_reply(const api_request *request);
  * stays valid during the next call, so that one can be sent while another is made.
  */
 api_bytes api_next_piece(api_request *request);
+
+/* Whether the pieces ended early because a device failed. The client must not take them as whole.
+ */
+bool api_is_cut_short(const api_request *request);
 
 #endif

@@ -2,6 +2,7 @@
 #include "api/conditions.h"
 #include "api/declared.h"
 #include "api/definition.h"
+#include "api/devices.h"
 #include "api/fields.h"
 #include "api/json/write.h"
 #include "api/named.h"
@@ -15,7 +16,7 @@
 
 #include <stdlib.h>
 
-#define COPY_FIELDS "from, from_ops, to, to_ops, dtype, order, " TRAIT_FIELDS
+#define COPY_FIELDS "from, from_ops, to, to_ops, dtype, order, device, " TRAIT_FIELDS
 #define RUN_FIELDS "backend, dry_run"
 
 typedef struct copy {
@@ -40,15 +41,6 @@ static bool fail_in_copy(const batch *self, size_t place)
     return self->list && tl_fail_in(self->request->cx, "copies[%zu]", place);
 }
 
-static bool read_backend(tl_context *cx, const json_t *body)
-{
-    enum { AUTO, CPU };
-    int backend = AUTO;
-    return field_choice(cx, body, "backend", "auto, cpu, cuda, opencl", &backend) &&
-           (backend <= CPU || tl_fail(cx, TL_UNSUPPORTED, "backend: this daemon has no %s device",
-                                      json_string_value(field_get(body, "backend"))));
-}
-
 static bool read_batch(batch *self, json_t *body)
 {
     tl_context *cx = self->request->cx;
@@ -56,7 +48,8 @@ static bool read_batch(batch *self, json_t *body)
         !fields_check(cx, body,
                       self->list ? "copies, create, verify, " RUN_FIELDS
                                  : COPY_FIELDS ", " RUN_FIELDS ", copies") ||
-        !field_bool(cx, body, "dry_run", &self->dry_run) || !read_backend(cx, body) ||
+        !field_bool(cx, body, "dry_run", &self->dry_run) ||
+        !devices_choose_backend(self->request, body) ||
         !field_object(cx, body, "create", &self->create))
         return false;
     self->count = self->list ? json_array_size(self->list) : 1;
@@ -136,10 +129,12 @@ static bool plan_fresh_copy(batch *self, copy *each, reading *source)
     api_request *request = self->request;
     tl_dtype dtype = source->array.dtype;
     tl_order order = TL_ROW_MAJOR;
+    tl_device *device = source->array.device;
     if (!field_dtype(request->cx, each->object, "dtype", &dtype) ||
         !field_order(request->cx, each->object, "order", &order) ||
+        !field_device(request, each->object, &device) ||
         !result_check_size(request, &source->array.layout, dtype) ||
-        !reading_copy(source, dtype, order))
+        !reading_copy_to(source, dtype, order, device))
         return false;
     each->bytes = store_array_bytes(&source->array);
     return verify_note_write(&self->verify, each->to, NULL) &&
@@ -174,6 +169,7 @@ static bool plan_write(batch *self, copy *each, reading *source)
     store_array region;
     if (!fields_exclude(cx, each->object, "order", "to_ops") || !reading_settle(source) ||
         !open_target(self, each, &source->array.layout, &region) ||
+        !devices_require_home(request, each->object, &region) ||
         !ops_apply_to_write(cx, each->object, "to_ops", &region.layout) ||
         !values_check_dtype(cx, each->object, source->array.dtype, region.dtype) ||
         !values_broadcast(cx, &source->array.layout, tl_layout_shape(&region.layout)))
@@ -223,7 +219,7 @@ static void write_reports(const batch *self)
     write_open(out, "copies", '[');
     for (const copy *each = self->copies; each < self->copies + self->count; each++) {
         write_open(out, NULL, '{');
-        write_word(out, "backend", "cpu");
+        write_word(out, "backend", store_device_backend(each->report.device));
         write_word(out, "kernel", each->report.kernel);
         write_integer(out, "bytes", (int64_t)each->bytes);
         write_real(out, "seconds", (double)each->report.nanoseconds / 1e9);

@@ -1,6 +1,7 @@
 #include "api/definition.h"
 
 #include "api/declared.h"
+#include "api/devices.h"
 #include "api/fields.h"
 #include "api/routes.h"
 #include "api/traits.h"
@@ -8,7 +9,7 @@
 #include "api/values.h"
 
 static const char known_fields[] =
-    "dtype, shape, order, strides, offset, bindings, sizes, data, " TRAIT_FIELDS;
+    "dtype, shape, order, strides, offset, bindings, sizes, data, device, " TRAIT_FIELDS;
 
 typedef struct definition {
     api_request *request;
@@ -74,6 +75,12 @@ static bool read_layout_and_traits(const definition *self, store_array *array)
     return declared_from_layout(self->request, array);
 }
 
+static bool read_device(const definition *self, store_array *array)
+{
+    array->device = NULL;
+    return field_device(self->request, self->object, &array->device);
+}
+
 static bool define_zeros(const definition *self, store_array *array)
 {
     tl_context *cx = self->request->cx;
@@ -88,7 +95,8 @@ static bool define_zeros(const definition *self, store_array *array)
         return false;
     if (array->traits.role == STORE_CONST && self->later == FILLED_NEVER)
         return tl_fail(cx, TL_BAD_REQUEST, "an array with the role const needs \"data\"");
-    return store_txn_allocate(&self->request->txn, array,
+    return read_device(self, array) &&
+           store_txn_allocate(&self->request->txn, array,
                               self->later == FILLED_WHOLLY ? STORE_UNSET : STORE_ZEROED);
 }
 
@@ -141,11 +149,12 @@ static bool is_row_major(tl_context *cx, const store_array *array)
     return tl_layout_is_contiguous(cx, &array->layout, TL_ROW_MAJOR) == TL_TRUE;
 }
 
-/* Gives `array`, which has its type and layout, the values. */
+/* Gives `array`, which has its type, layout and device, the values. */
 static bool lay_out(api_request *request, const store_array *values, store_array *array)
 {
     tl_context *cx = request->cx;
-    if (array->dtype == values->dtype && is_row_major(cx, array) && is_row_major(cx, values)) {
+    if (!array->device && array->dtype == values->dtype && is_row_major(cx, array) &&
+        is_row_major(cx, values)) {
         array->buffer = values->buffer;
         array->first_address = array->layout.offset.constant;
         return true;
@@ -163,7 +172,8 @@ static bool define_with_data(const definition *self, store_array *array)
         return false;
     array->dtype = self->stored_as ? *self->stored_as : literal_type;
     store_array values;
-    return read_data(self, literal_type, array, &values) && lay_out(self->request, &values, array);
+    return read_data(self, literal_type, array, &values) && read_device(self, array) &&
+           lay_out(self->request, &values, array);
 }
 
 static bool define(const definition *self, store_array *array)
@@ -198,17 +208,27 @@ static bool take_from_query(api_request *request, const char *query_key, const c
 /* A bare list has nowhere but the query to say how it is stored. */
 static bool merge_query(api_request *request)
 {
-    static const char *const keys[] = {"order", "strides", "offset", "role", "ttl", "dims"};
+    static const char *const keys[] = {"order", "strides", "offset", "device",
+                                       "role",  "ttl",     "dims"};
     for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
         if (!take_from_query(request, keys[i], keys[i]))
             return false;
     return take_from_query(request, "from_dtype", "dtype");
 }
 
+/* A binary body arrives on the host. */
+static bool define_uploaded(api_request *request, store_array *array)
+{
+    tl_device *device = NULL;
+    return traits_read(request, request->query, array) &&
+           field_device(request, request->query, &device) &&
+           (!device || store_txn_rehouse(&request->txn, array, device, true));
+}
+
 bool definition_of_body(api_request *request, store_array *array)
 {
     if (upload_array(request, array))
-        return traits_read(request, request->query, array);
+        return define_uploaded(request, array);
     tl_dtype dtype = TL_FLOAT32;
     if (!field_dtype(request->cx, request->query, "dtype", &dtype) || !merge_query(request))
         return false;

@@ -7,9 +7,9 @@
 enum { LARGEST_PIECE = 16 << 20, CLOSING_ROOM = 8 };
 
 struct encoder {
+    tl_context *cx;
     tl_engine *engine;
-    store_buffer *source;
-    tl_view view;
+    store_array source; /* holds a reference */
     tl_dtype dtype;
     int64_t done, total, piece_length; /* in elements, or in leaves for JSON */
     store_buffer *pieces[2];
@@ -22,12 +22,16 @@ struct encoder {
 
 static encoder *start(api_request *request, const store_array *array, tl_dtype dtype)
 {
+    /* Once the reply has begun, all that a failure can do is to cut it short. */
+    if (array->device && !tl_device_require_working(request->cx, array->device))
+        return NULL;
     encoder *self = store_calloc(request->cx, 1, sizeof *self);
     if (!self)
         return NULL;
+    self->cx = request->cx;
     self->engine = request->service->engine;
-    self->source = store_buffer_ref(array->buffer);
-    store_array_view(array, &self->view);
+    self->source = *array;
+    store_buffer_ref(array->buffer);
     self->dtype = dtype;
     self->total = store_layout_count(&array->layout);
     return self;
@@ -44,7 +48,7 @@ static void drop_pieces(encoder *self)
 static bool allocate_pieces(tl_context *cx, encoder *self, size_t bytes)
 {
     for (int i = 0; i < 2; i++) {
-        self->pieces[i] = store_buffer_new(cx, self->source->memory, bytes, STORE_UNSET);
+        self->pieces[i] = store_buffer_new(cx, self->source.buffer->memory, bytes, STORE_UNSET);
         if (!self->pieces[i]) {
             drop_pieces(self);
             return false;
@@ -56,7 +60,9 @@ static bool allocate_pieces(tl_context *cx, encoder *self, size_t bytes)
 static bool allocate_packed_pieces(tl_context *cx, encoder *self, size_t most_bytes)
 {
     size_t size = tl_dtype_size(self->dtype);
-    self->piece_length = tl_piece_length(&self->view, (int64_t)(most_bytes / size));
+    tl_view view;
+    store_array_view(&self->source, &view);
+    self->piece_length = tl_piece_length(&view, (int64_t)(most_bytes / size));
     return allocate_pieces(cx, self, (size_t)self->piece_length * size);
 }
 
@@ -85,7 +91,7 @@ encoder *encoder_new_json(api_request *request, const store_array *array, tl_dty
     self->total = self->printer.leaves;
     size_t bytes = STORE_PETTY_BYTES * 7 / 8;
     self->piece_length = (int64_t)((bytes - CLOSING_ROOM) / nested_most_leaf_bytes(&self->printer));
-    self->packed = store_buffer_new(request->cx, self->source->memory,
+    self->packed = store_buffer_new(request->cx, self->source.buffer->memory,
                                     (size_t)self->piece_length * tl_dtype_size(dtype), STORE_UNSET);
     if (self->packed && allocate_pieces(request->cx, self, bytes))
         return self;
@@ -99,20 +105,23 @@ void encoder_free(encoder *self)
         return;
     drop_pieces(self);
     store_buffer_unref(self->packed);
-    store_buffer_unref(self->source);
+    store_buffer_unref(self->source.buffer);
     free(self);
 }
 
+/* These give the piece's length, or 0 if a device fails. */
 static size_t pack(encoder *self, int64_t count, char *out)
 {
-    tl_pack(self->engine, &(tl_piece){out, self->dtype, self->done, count}, &self->view);
-    return (size_t)count * tl_dtype_size(self->dtype);
+    tl_piece piece = {out, self->dtype, self->done, count};
+    return store_array_pack(self->cx, self->engine, &piece, &self->source)
+               ? (size_t)count * tl_dtype_size(self->dtype)
+               : 0;
 }
 
 static size_t print(encoder *self, int64_t count, char *out)
 {
-    if (!self->printer.is_empty)
-        pack(self, count, self->packed->data);
+    if (!self->printer.is_empty && !pack(self, count, self->packed->data))
+        return 0;
     char *end = nested_print(&self->printer, self->packed->data, count, out);
     if (self->done + count == self->total)
         end = stpcpy(end, self->closing);
@@ -135,7 +144,7 @@ api_bytes encoder_next(encoder *self)
 size_t encoder_measure(encoder *self, size_t limit)
 {
     size_t length = 0;
-    while (length <= limit && self->done < self->total)
+    while (length <= limit && self->done < self->total && tl_ok(self->cx))
         length += encoder_next(self).length;
     self->done = 0;
     self->printer = self->unused_printer;

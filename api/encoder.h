@@ -14,7 +14,7 @@ encoder *encoder_new_json(api_request *request, const store_array *array, tl_dty
                           tl_sizes shape, const char *closing);
 void encoder_free(encoder *self);
 
-/* See api_next_piece. */
+/* See api_next_piece. A device's failure goes to the request's context, here and below. */
 api_bytes encoder_next(encoder *self);
 
 /* Finds the length by a dry run, which stops once it is past `limit`. */

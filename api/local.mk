@@ -8,6 +8,7 @@ libapi_la_SOURCES = \
 	api/copy.c \
 	api/declared.c api/declared.h \
 	api/definition.c api/definition.h \
+	api/devices.c api/devices.h \
 	api/encoder.c api/encoder.h \
 	api/fields.c api/fields.h \
 	api/indices.c api/indices.h \

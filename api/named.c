@@ -90,7 +90,7 @@ void write_description(text *out, const char *name, const store_array *array)
     else
         write_layout_members(out, &array->layout);
     write_traits(out, array);
-    write_word(out, "device", "cpu");
+    write_word(out, "device", store_device_name(array->device));
     write_integer(out, "bytes", (int64_t)store_array_bytes(array));
     write_integer(out, "version", array->version);
 }

@@ -47,9 +47,10 @@ static format accepted_format(const char *accept)
     return best;
 }
 
+/* Whether a reply can be made straight from the buffer. */
 static bool is_packed(tl_context *cx, const store_array *array, tl_dtype dtype)
 {
-    return array->dtype == dtype &&
+    return !array->device && array->dtype == dtype &&
            tl_layout_is_contiguous(cx, &array->layout, TL_ROW_MAJOR) == TL_TRUE;
 }
 
@@ -69,7 +70,7 @@ static bool commit_with_small_copy(api_request *request, store_array *array, tl_
     bool is_small =
         (size_t)store_layout_count(&array->layout) <= COPIED_BYTES / tl_dtype_size(dtype);
     if (is_small && (!is_packed(request->cx, array, dtype) || store_array_is_minor_part(array)) &&
-        !store_txn_duplicate(&request->txn, array, dtype, TL_ROW_MAJOR))
+        !store_txn_duplicate_on(&request->txn, array, dtype, TL_ROW_MAJOR, NULL))
         tl_recover(request->cx);
     return store_txn_commit(&request->txn);
 }
@@ -141,7 +142,7 @@ static bool print_in_pieces(api_request *request, const store_array *array, tl_d
     store_txn_end(&request->txn);
     size_t length = encoder_measure(request->encoder, request->service->options.max_json);
     request->reply.length = (int64_t)length;
-    return check_json_length(request, length);
+    return tl_ok(request->cx) && check_json_length(request, length);
 }
 
 static bool send_json(api_request *request, const char *key, store_array *array, tl_dtype dtype,

@@ -41,14 +41,9 @@ static bool gather(api_request *request, const store_array *array, const text *a
 {
     tl_size count;
     tl_sizes shape = indices_shape(request, addresses, &count);
-    if (!store_array_dense(request->cx, values, array->dtype, shape, TL_ROW_MAJOR) ||
-        !store_txn_allocate(&request->txn, values, STORE_UNSET))
-        return false;
-    const int64_t *address = (const void *)addresses->bytes;
-    size_t size = tl_dtype_size(array->dtype);
-    for (size_t i = 0; i < (size_t)count.constant; i++)
-        memcpy(values->buffer->data + i * size, store_array_element(array, address[i]), size);
-    return true;
+    return store_array_dense(request->cx, values, array->dtype, shape, TL_ROW_MAJOR) &&
+           store_txn_allocate(&request->txn, values, STORE_UNSET) &&
+           store_txn_gather(&request->txn, values, array, (const void *)addresses->bytes);
 }
 
 static bool check_format_is_json(api_request *request)

@@ -28,17 +28,22 @@ static void trace_copy(const reading *self)
     trace->copies = true;
 }
 
-bool reading_copy(reading *self, tl_dtype dtype, tl_order order)
+bool reading_copy_to(reading *self, tl_dtype dtype, tl_order order, tl_device *device)
 {
     if (self->trace)
         trace_copy(self);
     if (!self->is_regrouped)
-        return store_txn_duplicate(self->txn, &self->array, dtype, order);
-    if (!store_txn_duplicate(self->txn, &self->array, dtype, TL_ROW_MAJOR))
+        return store_txn_duplicate_on(self->txn, &self->array, dtype, order, device);
+    if (!store_txn_duplicate_on(self->txn, &self->array, dtype, TL_ROW_MAJOR, device))
         return false;
     self->array.layout = self->regrouped;
     self->is_regrouped = false;
     return order == TL_ROW_MAJOR || store_txn_duplicate(self->txn, &self->array, dtype, order);
+}
+
+bool reading_copy(reading *self, tl_dtype dtype, tl_order order)
+{
+    return reading_copy_to(self, dtype, order, self->array.device);
 }
 
 bool reading_settle(reading *self)

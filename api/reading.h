@@ -37,8 +37,9 @@ static inline tl_sizes reading_shape(const reading *self)
 
 bool reading_reshape(reading *self, tl_sizes shape);
 
-/* Makes `array` a fresh, dense copy of what is being read. */
+/* Makes `array` a fresh, dense copy of what is being read: where that is, or on `device`. */
 bool reading_copy(reading *self, tl_dtype dtype, tl_order order);
+bool reading_copy_to(reading *self, tl_dtype dtype, tl_order order, tl_device *device);
 
 /* Makes `array` what is being read, by a copy only if it is regrouped. */
 bool reading_settle(reading *self);

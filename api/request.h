@@ -18,6 +18,7 @@ struct api {
     api_options options;
     store_memory *memory;
     tl_engine *engine;
+    store_devices devices;
     store *store;
 };
 

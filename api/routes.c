@@ -23,7 +23,7 @@ static const route routes[] = {
     {"POST", "/v1/arrays/*/reshape", handle_reshape, BODY_JSON, ""},
     {"GET", "/v1/arrays/*/dim/*", handle_dim, BODY_NONE, ""},
     {"GET", "/v1/arrays/*", handle_describe, BODY_NONE, ""},
-    {"PUT", "/v1/arrays/*", handle_create, BODY_ARRAY, UPLOAD_KEYS ", " TRAIT_FIELDS},
+    {"PUT", "/v1/arrays/*", handle_create, BODY_ARRAY, UPLOAD_KEYS ", device, " TRAIT_FIELDS},
     {"DELETE", "/v1/arrays/*", handle_delete, BODY_NONE, ""},
     {"GET", "/v1/arrays", handle_list, BODY_NONE, "prefix, limit, after"},
     {"POST", "/v1/convert", handle_convert, BODY_ARRAY_AS_SENT, UPLOAD_KEYS ", " VIEW_KEYS},

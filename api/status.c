@@ -1,4 +1,5 @@
 /* The calls about the service itself. */
+#include "api/devices.h"
 #include "api/json/write.h"
 #include "api/reply.h"
 #include "api/routes.h"
@@ -7,18 +8,6 @@ bool handle_health(api_request *request)
 {
     write_word(reply_json(request, 200, '{'), "status", "ok");
     return true;
-}
-
-static void write_backends(text *out, const api *service)
-{
-    write_open(out, "backends", '[');
-    write_open(out, NULL, '{');
-    write_word(out, "name", "cpu");
-    write_word(out, "device", "cpu");
-    write_word(out, "isa", tl_engine_isa(service->engine));
-    write_integer(out, "threads", service->options.threads);
-    write_close(out, '}');
-    write_close(out, ']');
 }
 
 bool handle_status(api_request *request)

@@ -65,6 +65,21 @@ static bool read_size(tl_context *cx, const char *value, void *field)
     return true;
 }
 
+static bool read_gpu_mode(tl_context *cx, const char *value, void *field)
+{
+    static const char *const names[] = {[STORE_GPU_OFF] = "off",
+                                        [STORE_GPU_AUTO] = "auto",
+                                        [STORE_GPU_CUDA] = "cuda",
+                                        [STORE_GPU_OPENCL] = "opencl"};
+    for (store_gpu_mode mode = STORE_GPU_OFF; mode <= STORE_GPU_OPENCL; mode++) {
+        if (strcasecmp(value, names[mode]) == 0) {
+            *(store_gpu_mode *)field = mode;
+            return true;
+        }
+    }
+    return tl_fail(cx, TL_BAD_VALUE, "expected auto, off, cuda or opencl, not \"%s\"", value);
+}
+
 static const struct flag {
     const char *name, *argument;
     flag_reader *read;
@@ -85,6 +100,10 @@ static const struct flag {
      "let web pages from this origin call the daemon; repeat it, or separate by commas"},
     {"isa", "NAME", read_text, offsetof(options, api.isa),
      "force one set of copy kernels, such as portable or avx2 (default: the best)"},
+    {"gpu", "MODE", read_gpu_mode, offsetof(options, api.gpu.mode),
+     "auto (the default: real GPUs only), off, cuda, or opencl (which also takes a CPU device)"},
+    {"max-gpu-memory", "SIZE", read_size, offsetof(options, api.gpu.max_memory),
+     "memory for arrays on each GPU (default: 75% of what it has)"},
     {"help", NULL, read_switch, offsetof(options, wants_help), "show this help"},
     {"version", NULL, read_switch, offsetof(options, wants_version), "show the version"},
 };
@@ -133,13 +152,19 @@ static bool read_arguments(tl_context *cx, int argc, char **argv, options *parse
            tl_fail(cx, TL_BAD_REQUEST, "%s is not a flag; see --help", argv[optind]);
 }
 
+static void log_line(const char *line)
+{
+    fprintf(stderr, "tensord: %s\n", line);
+}
+
 bool options_parse(tl_context *cx, int argc, char **argv, options *parsed)
 {
     *parsed = (options){
         .listen = "127.0.0.1:7470",
         .api = {.max_memory = machine_memory() / 4 * 3,
                 .max_json = 64 << 20,
-                .threads = machine_cpus()},
+                .threads = machine_cpus(),
+                .gpu = {.mode = STORE_GPU_AUTO, .log = log_line}},
     };
     bool given[FLAG_COUNT] = {0};
     if (!read_arguments(cx, argc, argv, parsed, given))

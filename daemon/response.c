@@ -24,7 +24,8 @@ static ssize_t read_pieces(void *closure, uint64_t position, char *block, size_t
             return 0;
         self->sending = self->next;
         if (self->sending.length == 0)
-            return MHD_CONTENT_READER_END_OF_STREAM;
+            return api_is_cut_short(self->request) ? MHD_CONTENT_READER_END_WITH_ERROR
+                                                   : MHD_CONTENT_READER_END_OF_STREAM;
         if (!call_start(self, make_piece))
             return MHD_CONTENT_READER_END_WITH_ERROR;
     }

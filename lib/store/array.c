@@ -23,7 +23,8 @@ bool store_array_allocate(tl_context *cx, store_memory *memory, store_array *arr
         !elements_to_bytes(cx, extent, array->dtype, &bytes))
         return false;
     array->first_address = has_elements ? lowest.constant : 0;
-    array->buffer = store_buffer_new(cx, memory, bytes, contents);
+    array->buffer = array->device ? store_buffer_new_on(cx, memory, array->device, bytes, contents)
+                                  : store_buffer_new(cx, memory, bytes, contents);
     return array->buffer != NULL;
 }
 
@@ -31,6 +32,7 @@ bool store_array_dense(tl_context *cx, store_array *array, tl_dtype dtype, tl_si
                        tl_order order)
 {
     array->buffer = NULL;
+    array->device = NULL;
     array->dtype = dtype;
     return tl_layout_dense(cx, &array->layout, shape, order, tl_int(0));
 }
@@ -59,6 +61,7 @@ bool store_array_is_minor_part(const store_array *array)
 void store_array_storage(const store_array *array, store_array *storage)
 {
     storage->buffer = array->buffer;
+    storage->device = array->device;
     storage->first_address = 0;
     storage->dtype = array->dtype;
     storage->layout.rank = 1;
@@ -77,4 +80,28 @@ void store_array_view(const store_array *array, tl_view *view)
     bool is_empty = store_layout_count(&array->layout) == 0;
     view->layout.offset =
         tl_int(is_empty ? 0 : array->layout.offset.constant - array->first_address);
+}
+
+void store_array_place(const store_array *array, tl_placed_view *placed)
+{
+    placed->buffer = array->buffer->on_device;
+    store_array_view(array, &placed->view);
+}
+
+bool store_array_pack(tl_context *cx, tl_engine *engine, const tl_piece *to,
+                      const store_array *from)
+{
+    tl_placed_view placed;
+    store_array_place(from, &placed);
+    if (placed.buffer)
+        return tl_device_pack(cx, to, &placed);
+    tl_pack(engine, to, &placed.view);
+    return true;
+}
+
+tl_element_list store_array_list(const store_array *array, const int64_t *addresses,
+                                 const store_array *values)
+{
+    return (tl_element_list){values->buffer->data, array->dtype, addresses,
+                             (size_t)store_layout_count(&values->layout), array->first_address};
 }

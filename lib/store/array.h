@@ -27,6 +27,7 @@ typedef struct store_traits {
 /* A description that holds no reference, so it can be copied and viewed freely. */
 typedef struct store_array {
     store_buffer *buffer;
+    tl_device *device;     /* where the buffer is, or is to be allocated; NULL is the host */
     int64_t first_address; /* the address of the buffer's first element, which may be negative */
     int64_t version;       /* of the named array that this came from */
     int64_t expires_at;    /* likewise, by store_now; or 0 */
@@ -35,11 +36,11 @@ typedef struct store_array {
     tl_layout layout; /* concrete */
 } store_array;
 
-/* Gives an array that has its type and layout a buffer, which the caller must unref. */
+/* Gives an array that has its type, layout and device a buffer, which the caller must unref. */
 bool store_array_allocate(tl_context *cx, store_memory *memory, store_array *array,
                           store_contents contents);
 
-/* Describes an array of the given shape and type, dense and with no buffer yet. */
+/* Describes an array of the given shape and type, dense, on the host and with no buffer yet. */
 bool store_array_dense(tl_context *cx, store_array *array, tl_dtype dtype, tl_sizes shape,
                        tl_order order);
 
@@ -54,8 +55,23 @@ bool store_array_is_minor_part(const store_array *array);
 /* The whole buffer as a vector. */
 void store_array_storage(const store_array *array, store_array *storage);
 
+void store_array_place(const store_array *array, tl_placed_view *placed);
+
+/*
+ * Copies a stretch of any array's elements to the host, as tl_pack does. It may wait for a device,
+ * and only a device can make it fail.
+ */
+bool store_array_pack(tl_context *cx, tl_engine *engine, const tl_piece *to,
+                      const store_array *from);
+
+/* Pairs addresses in an array with packed `values` of its type, which are on the host. */
+tl_element_list store_array_list(const store_array *array, const int64_t *addresses,
+                                 const store_array *values);
+
+/* For an array on a device, the view's `data` is NULL. */
 void store_array_view(const store_array *array, tl_view *view);
 
+/* The array must be on the host. */
 static inline char *store_array_element(const store_array *array, int64_t address)
 {
     return array->buffer->data +

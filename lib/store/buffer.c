@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     SMALLEST_MAPPED = 2 << 20,
@@ -62,6 +63,41 @@ store_buffer *store_buffer_new(tl_context *cx, store_memory *memory, size_t byte
     return buffer;
 }
 
+/* The memory is filled as the widest elements, which move fastest. */
+static tl_device_buffer *allocate_on(tl_context *cx, tl_device *device, size_t bytes,
+                                     store_contents contents)
+{
+    char zero[TL_MAX_ELEMENT_SIZE] = {0};
+    size_t count = howmany(bytes, sizeof zero);
+    tl_layout whole = {1, tl_int(0), {tl_int((int64_t)count)}, {tl_int(1)}}, repeated = whole;
+    repeated.strides[0] = tl_int(0);
+    tl_placed_view to = {tl_device_buffer_new(cx, device, count * sizeof zero),
+                         {NULL, TL_COMPLEX128, whole}};
+    tl_placed_view from = {NULL, {zero, TL_COMPLEX128, repeated}};
+    if (!to.buffer || contents == STORE_UNSET || tl_device_copy(cx, NULL, &to, &from))
+        return to.buffer;
+    tl_device_buffer_free(to.buffer);
+    return NULL;
+}
+
+store_buffer *store_buffer_new_on(tl_context *cx, store_memory *memory, tl_device *device,
+                                  size_t bytes, store_contents contents)
+{
+    store_buffer *buffer = store_buffer_new(cx, memory, 0, STORE_UNSET);
+    if (!buffer)
+        return NULL;
+    buffer->on_device = allocate_on(cx, device, bytes, contents);
+    if (!buffer->on_device) {
+        if (cx->status == TL_OUT_OF_MEMORY)
+            tl_prefix_error(cx, "the GPU is full (see --max-gpu-memory)");
+        store_buffer_unref(buffer);
+        return NULL;
+    }
+    buffer->data = NULL;
+    buffer->bytes = bytes;
+    return buffer;
+}
+
 store_buffer *store_buffer_ref(store_buffer *buffer)
 {
     atomic_fetch_add(&buffer->references, 1);
@@ -72,9 +108,36 @@ void store_buffer_unref(store_buffer *buffer)
 {
     if (!buffer || atomic_fetch_sub(&buffer->references, 1) > 1)
         return;
-    if (is_mapped(buffer->bytes))
+    tl_device_buffer_free(buffer->on_device);
+    if (buffer->data && is_mapped(buffer->bytes))
         store_memory_unmap(buffer->memory, buffer->data, buffer->charged);
     else
         store_memory_release(buffer->memory, buffer->charged);
     free(buffer);
+}
+
+static char *listed_element(const store_buffer *buffer, const tl_element_list *list, size_t i,
+                            size_t size)
+{
+    return buffer->data + (size_t)(list->addresses[i] - list->first_address) * size;
+}
+
+bool store_buffer_gather(tl_context *cx, const tl_element_list *to, const store_buffer *from)
+{
+    if (from->on_device)
+        return tl_device_gather(cx, to, from->on_device);
+    size_t size = tl_dtype_size(to->dtype);
+    for (size_t i = 0; i < to->count; i++)
+        memcpy((char *)to->values + i * size, listed_element(from, to, i, size), size);
+    return true;
+}
+
+bool store_buffer_scatter(tl_context *cx, store_buffer *to, const tl_element_list *from)
+{
+    if (to->on_device)
+        return tl_device_scatter(cx, to->on_device, from);
+    size_t size = tl_dtype_size(from->dtype);
+    for (size_t i = 0; i < from->count; i++)
+        memcpy(listed_element(to, from, i, size), (const char *)from->values + i * size, size);
+    return true;
 }

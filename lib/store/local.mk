@@ -5,6 +5,7 @@ libstore_la_SOURCES = \
 	lib/store/array.c lib/store/array.h \
 	lib/store/buffer.c lib/store/buffer.h \
 	lib/store/clock.h \
+	lib/store/devices.c lib/store/devices.h \
 	lib/store/entry.h \
 	lib/store/memory.c lib/store/memory.h \
 	lib/store/record.c lib/store/record.h \

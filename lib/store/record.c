@@ -62,6 +62,7 @@ void store_record_free(store_record *record)
 void store_record_read(const store_record *record, store_array *array)
 {
     array->buffer = record->buffer;
+    array->device = tl_device_of(record->buffer->on_device);
     array->first_address = record->first_address;
     array->version = record->version;
     array->expires_at = record->expires_at;

@@ -2,114 +2,161 @@
 
 #include "lib/store/clock.h"
 
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
-typedef struct scatter {
-    char *data;
-    int64_t first_address;
-    const int64_t *addresses;
-    const char *values;
-    size_t count, element_size;
-} scatter;
+enum queue { READS, DEVICE_WRITES, HOST_WRITES };
 
+typedef struct device_copy {
+    tl_device *device;
+    tl_placed_view to, from;
+} device_copy;
+
+/* A copy on a device, a copy by the processor, the first with the second behind it, or a scatter.
+ */
 typedef struct store_step {
     struct store_step *next;
     store_report *report;
-    tl_plan *plan; /* or NULL for a scatter */
-    scatter scatter;
+    device_copy *on_device;
+    tl_plan *plan;
+    store_buffer *scattered;
+    tl_element_list list;
 } store_step;
 
 /* A strided element costs about as much as eight packed bytes, however small it is. */
-static void add_cost(store_steps *steps, const store_array *array)
+size_t store_steps_cost_of(const store_array *array)
 {
     size_t size = tl_dtype_size(array->dtype), cost;
-    if (__builtin_mul_overflow(store_layout_count(&array->layout), size < 8 ? 8 : size, &cost) ||
-        __builtin_add_overflow(steps->cost, cost, &steps->cost))
+    return __builtin_mul_overflow(store_layout_count(&array->layout), size < 8 ? 8 : size, &cost)
+               ? SIZE_MAX
+               : cost;
+}
+
+static void add_cost(store_steps *steps, const store_array *array, const tl_device *device)
+{
+    if (device || __builtin_add_overflow(steps->cost, store_steps_cost_of(array), &steps->cost))
         steps->cost = SIZE_MAX;
 }
 
-static store_step *append(tl_context *cx, store_steps *steps, store_phase phase)
+static store_step *append(tl_context *cx, store_steps *steps, store_phase phase,
+                          const store_array *to)
 {
+    enum queue queue = phase == STORE_READING ? READS : to->device ? DEVICE_WRITES : HOST_WRITES;
     store_step *step = store_calloc(cx, 1, sizeof *step);
     if (!step)
         return NULL;
     step->report = steps->report;
-    *(steps->last[phase] ? &steps->last[phase]->next : &steps->first[phase]) = step;
-    steps->last[phase] = step;
+    *(steps->last[queue] ? &steps->last[queue]->next : &steps->first[queue]) = step;
+    steps->last[queue] = step;
     return step;
+}
+
+static void report_maker(const store_step *step, tl_device *device, const char *kernel)
+{
+    if (step->report) {
+        step->report->device = device;
+        step->report->kernel = kernel;
+    }
+}
+
+static bool plan_on_device(tl_context *cx, store_step *step, const device_copy *copy)
+{
+    const char *kernel = tl_device_kernel(cx, &copy->to, &copy->from);
+    step->on_device = kernel ? store_calloc(cx, 1, sizeof *copy) : NULL;
+    if (!step->on_device)
+        return false;
+    *step->on_device = *copy;
+    report_maker(step, copy->device, kernel);
+    return true;
+}
+
+static bool is_offloaded(const store_offload *offload, const device_copy *copy)
+{
+    if (!offload->device || tl_device_describe(offload->device).is_lost)
+        return false;
+    return !offload->if_faster ||
+           tl_device_is_faster(offload->device, &copy->to.view, &copy->from.view);
+}
+
+static bool plan_on_host(tl_context *cx, store_step *step, tl_engine *engine,
+                         const device_copy *copy)
+{
+    step->plan = tl_plan_new(cx, engine, &copy->to.view, &copy->from.view);
+    if (step->plan && step->report && !step->report->device)
+        report_maker(step, NULL, tl_plan_kernel(step->plan));
+    return step->plan != NULL;
 }
 
 bool store_steps_copy(tl_context *cx, store_steps *steps, tl_engine *engine, store_phase phase,
                       const store_array *to, const store_array *from)
 {
-    tl_view destination, source;
-    store_array_view(to, &destination);
-    store_array_view(from, &source);
-    store_step *step = append(cx, steps, phase);
-    if (!step)
+    assert(phase == STORE_READING || to->device || !from->device);
+    device_copy copy;
+    copy.device = to->device ? to->device : from->device;
+    store_array_place(to, &copy.to);
+    store_array_place(from, &copy.from);
+    store_step *step = append(cx, steps, phase, to);
+    if (!step || (!copy.device && !plan_on_host(cx, step, engine, &copy)))
         return false;
-    step->plan = tl_plan_new(cx, engine, &destination, &source);
-    if (!step->plan)
-        return false;
-    if (step->report)
-        step->report->kernel = tl_plan_kernel(step->plan);
-    add_cost(steps, to);
-    return true;
+    if (!copy.device && is_offloaded(&steps->offload, &copy))
+        copy.device = steps->offload.device;
+    add_cost(steps, to, copy.device);
+    return !copy.device || plan_on_device(cx, step, &copy);
 }
 
 bool store_steps_scatter(tl_context *cx, store_steps *steps, const store_array *to,
                          const int64_t *addresses, const store_array *values)
 {
-    store_step *step = append(cx, steps, STORE_WRITING);
+    store_step *step = append(cx, steps, STORE_WRITING, to);
     if (!step)
         return false;
-    step->scatter = (scatter){
-        .data = to->buffer->data,
-        .first_address = to->first_address,
-        .addresses = addresses,
-        .values = values->buffer->data,
-        .count = (size_t)store_layout_count(&values->layout),
-        .element_size = tl_dtype_size(to->dtype),
-    };
-    add_cost(steps, values);
+    step->scattered = to->buffer;
+    step->list = store_array_list(to, addresses, values);
+    add_cost(steps, values, to->device);
     return true;
 }
 
-static void run_scatter(const scatter *job)
+static bool run_copy(tl_context *cx, const store_step *step)
 {
-    size_t size = job->element_size;
-    for (size_t i = 0; i < job->count; i++) {
-        size_t place = (size_t)(job->addresses[i] - job->first_address);
-        memcpy(job->data + place * size, job->values + i * size, size);
+    const device_copy *copy = step->on_device;
+    if (copy) {
+        bool copied = tl_device_copy(cx, copy->device, &copy->to, &copy->from);
+        if (copied || !step->plan)
+            return copied;
+        tl_recover(cx);
+        report_maker(step, NULL, tl_plan_kernel(step->plan));
     }
+    tl_plan_run(step->plan);
+    return true;
 }
 
-static void run_step(const store_step *step)
+static bool run_step(tl_context *cx, const store_step *step)
 {
     int64_t start = step->report ? store_now() : 0;
-    if (step->plan)
-        tl_plan_run(step->plan);
-    else
-        run_scatter(&step->scatter);
+    bool done = step->scattered ? store_buffer_scatter(cx, step->scattered, &step->list)
+                                : run_copy(cx, step);
     if (step->report)
         step->report->nanoseconds += store_now() - start;
+    return done;
 }
 
-void store_steps_run(store_steps *steps)
+bool store_steps_run(tl_context *cx, store_steps *steps)
 {
-    for (int phase = 0; phase < STORE_PHASES; phase++)
-        for (const store_step *step = steps->first[phase]; step; step = step->next)
-            run_step(step);
+    bool done = true;
+    for (int queue = 0; queue < STORE_QUEUES; queue++)
+        for (const store_step *step = steps->first[queue]; done && step; step = step->next)
+            done = run_step(cx, step);
     store_steps_clear(steps);
+    return done;
 }
 
 void store_steps_clear(store_steps *steps)
 {
-    for (int phase = 0; phase < STORE_PHASES; phase++) {
-        for (store_step *step = steps->first[phase], *next; step; step = next) {
+    for (int queue = 0; queue < STORE_QUEUES; queue++) {
+        for (store_step *step = steps->first[queue], *next; step; step = next) {
             next = step->next;
             tl_plan_free(step->plan);
+            free(step->on_device);
             free(step);
         }
     }

@@ -187,9 +187,15 @@ static bool hold(store_txn *txn, store_buffer *buffer)
     return true;
 }
 
+static bool may_wait_for(store_txn *txn, const tl_device *device)
+{
+    return !device || store_txn_require_patience(txn);
+}
+
 bool store_txn_allocate(store_txn *txn, store_array *array, store_contents contents)
 {
-    return store_array_allocate(txn->cx, txn->store->memory, array, contents) &&
+    return may_wait_for(txn, array->device) &&
+           store_array_allocate(txn->cx, txn->store->memory, array, contents) &&
            hold(txn, array->buffer);
 }
 
@@ -202,19 +208,50 @@ char *store_txn_scratch(store_txn *txn, size_t bytes)
 bool store_txn_copy(store_txn *txn, store_phase phase, const store_array *to,
                     const store_array *from)
 {
-    return store_steps_copy(txn->cx, &txn->steps, txn->store->engine, phase, to, from);
+    /* To choose who makes a long copy, a sample may be timed on the device. */
+    bool is_long = txn->steps.offload.device && store_steps_cost_of(to) > BRIEF_COST;
+    return (!is_long || store_txn_require_patience(txn)) &&
+           store_steps_copy(txn->cx, &txn->steps, txn->store->engine, phase, to, from);
 }
 
-bool store_txn_duplicate(store_txn *txn, store_array *array, tl_dtype dtype, tl_order order)
+bool store_txn_duplicate_on(store_txn *txn, store_array *array, tl_dtype dtype, tl_order order,
+                            tl_device *device)
 {
     store_array copy = *array;
     if (!tl_dtype_require_convertible(txn->cx, array->dtype, dtype) ||
-        !store_array_dense(txn->cx, &copy, dtype, tl_layout_shape(&array->layout), order) ||
-        !store_txn_allocate(txn, &copy, STORE_UNSET) ||
+        !store_array_dense(txn->cx, &copy, dtype, tl_layout_shape(&array->layout), order))
+        return false;
+    copy.device = device;
+    if (!store_txn_allocate(txn, &copy, STORE_UNSET) ||
         !store_txn_copy(txn, STORE_READING, &copy, array))
         return false;
     *array = copy;
     return true;
+}
+
+bool store_txn_duplicate(store_txn *txn, store_array *array, tl_dtype dtype, tl_order order)
+{
+    return store_txn_duplicate_on(txn, array, dtype, order, array->device);
+}
+
+bool store_txn_rehouse(store_txn *txn, store_array *array, tl_device *device, bool keep_contents)
+{
+    store_array old, fresh;
+    store_array_storage(array, &old);
+    fresh = old;
+    fresh.device = device;
+    if (!store_txn_allocate(txn, &fresh, STORE_UNSET))
+        return false;
+    array->buffer = fresh.buffer;
+    array->device = device;
+    return !keep_contents || store_txn_copy(txn, STORE_READING, &fresh, &old);
+}
+
+bool store_txn_gather(store_txn *txn, const store_array *values, const store_array *from,
+                      const int64_t *addresses)
+{
+    tl_element_list list = store_array_list(from, addresses, values);
+    return may_wait_for(txn, from->device) && store_buffer_gather(txn->cx, &list, from->buffer);
 }
 
 static bool adds_to_store(const store_slot *slot)
@@ -255,9 +292,9 @@ bool store_txn_commit(store_txn *txn)
     }
     bool is_long = txn->steps.cost > BRIEF_COST || txn->cx->out_of_work;
     if ((is_long && !store_txn_require_patience(txn)) ||
-        (adds && !store_memory_require_within_limit(txn->cx, txn->store->memory)))
+        (adds && !store_memory_require_within_limit(txn->cx, txn->store->memory)) ||
+        !store_steps_run(txn->cx, &txn->steps))
         return false;
-    store_steps_run(&txn->steps);
     if (changes)
         publish(txn);
     return true;

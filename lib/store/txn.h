@@ -6,7 +6,7 @@
  * array that a transaction hands out stays valid until it ends.
  *
  * An impatient transaction, made for an event thread, fails with TL_BUSY instead of waiting for
- * a lock or doing long work. Run it again, patiently, on a thread that can afford to.
+ * a lock or a device, or doing long work. Run it again, patiently, on a thread that can afford to.
  */
 #ifndef STORE_TXN_H
 #define STORE_TXN_H
@@ -49,7 +49,7 @@ bool store_txn_after(const store_txn *txn, const char *name, store_array *array)
 bool store_txn_put(store_txn *txn, const char *name, const store_array *array);
 void store_txn_delete(store_txn *txn, const char *name);
 
-/* Gives an array that has its type and layout a buffer, held until the transaction ends. */
+/* Gives an array that has its type, layout and device a buffer, held until the transaction ends. */
 bool store_txn_allocate(store_txn *txn, store_array *array, store_contents contents);
 
 /* Zeroed bytes that last until the transaction ends. */
@@ -61,6 +61,17 @@ bool store_txn_copy(store_txn *txn, store_phase phase, const store_array *to,
 
 /* Replaces `array` by a dense copy of it, which is filled at the commit. */
 bool store_txn_duplicate(store_txn *txn, store_array *array, tl_dtype dtype, tl_order order);
+
+/* The same, where the copy is to be on another device, or with NULL on the host. */
+bool store_txn_duplicate_on(store_txn *txn, store_array *array, tl_dtype dtype, tl_order order,
+                            tl_device *device);
+
+/* Gives `array` a fresh buffer on that device, with the same layout and, if wanted, contents. */
+bool store_txn_rehouse(store_txn *txn, store_array *array, tl_device *device, bool keep_contents);
+
+/* Reads the elements at `addresses` now, into `values`: packed, of their type and on the host. */
+bool store_txn_gather(store_txn *txn, const store_array *values, const store_array *from,
+                      const int64_t *addresses);
 
 /* Runs the planned copies, then publishes every change at once. */
 bool store_txn_commit(store_txn *txn);

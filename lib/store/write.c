@@ -20,19 +20,17 @@ static bool fills_buffer(const store_array *target, const tl_layout *region)
 /* The layout is kept, so that whether a copy was needed never shows. */
 static bool move_to_fresh_buffer(store_txn *txn, store_array *target, bool keep_contents)
 {
-    store_array old, fresh;
-    store_array_storage(target, &old);
-    fresh = old;
-    if (!store_txn_allocate(txn, &fresh, STORE_UNSET))
-        return false;
-    target->buffer = fresh.buffer;
-    return !keep_contents || store_txn_copy(txn, STORE_READING, &fresh, &old);
+    return store_txn_rehouse(txn, target, target->device, keep_contents);
 }
 
-/* Only a holder of the name can share its buffer, so an unshared one stays so while locked. */
+/*
+ * Only a holder of the name can share its buffer, so an unshared one stays so while locked.
+ * A device may fail half way, so it never writes over what has been published.
+ */
 static bool is_private(const store_buffer *buffer)
 {
-    return !buffer->published || buffer->being_written || !store_buffer_is_shared(buffer);
+    return !buffer->published || buffer->being_written ||
+           (!buffer->on_device && !store_buffer_is_shared(buffer));
 }
 
 static bool make_writable(store_txn *txn, const char *name, store_array *target, bool keep_contents)
@@ -57,7 +55,8 @@ static bool same_strides(const tl_layout *a, const tl_layout *b)
 static bool can_adopt(const store_array *target, const tl_layout *region, const store_array *values)
 {
     return !values->buffer->published && values->dtype == target->dtype &&
-           values->buffer->bytes == target->buffer->bytes && same_strides(region, &values->layout);
+           values->device == target->device && values->buffer->bytes == target->buffer->bytes &&
+           same_strides(region, &values->layout);
 }
 
 static bool overlaps(store_txn *txn, const store_array *a, const store_array *b)
@@ -72,6 +71,10 @@ bool store_write_region(store_txn *txn, const char *name, const tl_layout *regio
     if (!tl_layout_require_injective(txn->cx, region))
         return tl_fail_in(txn->cx, "cannot write through this view");
     store_txn_after(txn, name, &target);
+    /* A write to the host must not fail, so the download comes first. */
+    if (source.device && !target.device &&
+        !store_txn_duplicate_on(txn, &source, target.dtype, TL_ROW_MAJOR, NULL))
+        return false;
     bool whole = fills_buffer(&target, region);
     if (whole && can_adopt(&target, region, &source)) {
         target.buffer = source.buffer;

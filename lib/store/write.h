@@ -1,6 +1,6 @@
 /*
  * Writes into an existing array. An unshared buffer is written in place, so that a write costs
- * the bytes written; a shared one is copied first.
+ * the bytes written; a shared one is copied first, and so is any on a device.
  */
 #ifndef STORE_WRITE_H
 #define STORE_WRITE_H

@@ -2,6 +2,7 @@ include tests/unit/gpu/local.mk
 
 if OPENCL
 TESTS += tests/gpu/oclgrind.sh
+AM_TESTS_ENVIRONMENT += export TEST_OPENCL=1;
 endif
 
 if CUDA

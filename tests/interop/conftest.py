@@ -23,6 +23,8 @@ def engines():
     for isa in ["portable", *filter(has_isa, ["avx2", "avx512"])]:
         for threads in "12":
             yield pytest.param((["--isa", isa, "--threads", threads], None), id=f"{isa}-{threads}")
+    if os.environ.get("TEST_OPENCL"):
+        yield pytest.param((["--gpu", "opencl"], "opencl:0"), id="opencl")
 
 
 @pytest.fixture(scope="session")

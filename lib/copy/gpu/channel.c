@@ -50,7 +50,7 @@ struct gpu_channel *gpu_channel_take(tl_context *cx, tl_device *device)
         pthread_cond_wait(&device->channel_freed, &device->mutex);
     channel->is_taken = true;
     pthread_mutex_unlock(&device->mutex);
-    if (gpu_require_working(cx, device))
+    if (tl_device_require_working(cx, device))
         return channel;
     give_back(channel);
     return NULL;
@@ -74,7 +74,7 @@ bool gpu_channel_finish(tl_context *cx, struct gpu_channel *channel, bool succee
             tl_device_abandon(device);
     }
     give_back(channel);
-    return succeeded ? gpu_require_working(cx, device) : tl_fail_in(cx, "%s", device->name);
+    return succeeded ? tl_device_require_working(cx, device) : tl_fail_in(cx, "%s", device->name);
 }
 
 bool gpu_lane_upload(tl_context *cx, tl_device *device, struct gpu_lane *lane, size_t bytes)

@@ -96,7 +96,7 @@ void tl_device_abandon(tl_device *device)
     device->is_lost = true;
 }
 
-bool gpu_require_working(tl_context *cx, const tl_device *device)
+bool tl_device_require_working(tl_context *cx, const tl_device *device)
 {
     return !device->is_lost ||
            tl_fail(cx, TL_DEVICE_FAILED, "%s is lost, and what it held with it", device->name);

@@ -53,7 +53,6 @@ struct tl_device {
     atomic_char verdicts[TL_DTYPE_COUNT][TL_DTYPE_COUNT][2];
 };
 
-bool gpu_require_working(tl_context *cx, const tl_device *device);
 bool gpu_self_test(tl_context *cx, tl_device *device);
 
 bool gpu_channels_open(tl_context *cx, tl_device *device);

@@ -10,6 +10,7 @@ struct part {
     const int64_t *addresses;
     char *values;
     size_t count, size;
+    int64_t first_address;
 };
 
 typedef bool part_mover(tl_context *cx, struct gpu_lane *lane, tl_device_buffer *buffer,
@@ -29,7 +30,7 @@ static int64_t *pin_addresses(struct gpu_lane *lane, const struct part *part)
 {
     int64_t *list = (int64_t *)lane->pinned;
     for (size_t i = 0; i < part->count; i++)
-        list[i] = part->addresses[i] * (int64_t)part->size;
+        list[i] = (part->addresses[i] - part->first_address) * (int64_t)part->size;
     return list;
 }
 
@@ -94,7 +95,7 @@ static bool scatter_part(tl_context *cx, struct gpu_lane *lane, tl_device_buffer
 static bool require_inside(tl_context *cx, const tl_element_list *list, size_t elements)
 {
     for (size_t i = 0; i < list->count; i++)
-        if ((uint64_t)list->addresses[i] >= elements)
+        if ((uint64_t)list->addresses[i] - (uint64_t)list->first_address >= elements)
             return tl_fail(cx, TL_OUT_OF_BOUNDS,
                            "address %" PRId64 " is outside a buffer of %zu elements",
                            list->addresses[i], elements);
@@ -114,7 +115,7 @@ static bool move_parts(tl_context *cx, tl_device_buffer *buffer, const tl_elemen
     bool succeeded = true;
     for (size_t done = 0; succeeded && done < list->count; done += most) {
         struct part part = {list->addresses + done, (char *)list->values + done * size,
-                            MIN(most, list->count - done), size};
+                            MIN(most, list->count - done), size, list->first_address};
         succeeded = move(cx, channel->lanes, buffer, &part);
     }
     return gpu_channel_finish(cx, channel, succeeded);

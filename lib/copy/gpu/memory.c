@@ -110,7 +110,7 @@ tl_device_buffer *tl_device_buffer_new(tl_context *cx, tl_device *device, size_t
 {
     size_t capacity;
     tl_device_buffer *buffer = NULL;
-    if (!gpu_require_working(cx, device) || !reserve(cx, device, bytes, &capacity, &buffer))
+    if (!tl_device_require_working(cx, device) || !reserve(cx, device, bytes, &capacity, &buffer))
         return NULL;
     if (!buffer)
         buffer = new_reserved(cx, device, capacity);

@@ -51,10 +51,11 @@ static bool test_lists(tl_context *cx, tl_device *device)
     static const int64_t written[] = {2, 0, 1, 2}, read[] = {0, 1, 2};
     int32_t values[] = {-7, 11, 13, 17}, found[3];
     tl_device_buffer *buffer = tl_device_buffer_new(cx, device, sizeof found);
-    bool passed = buffer &&
-                  tl_device_scatter(cx, buffer, &(tl_element_list){values, TL_INT32, written, 4}) &&
-                  tl_device_gather(cx, &(tl_element_list){found, TL_INT32, read, 3}, buffer) &&
-                  require_same(cx, device, found, values + 1, sizeof found);
+    bool passed =
+        buffer &&
+        tl_device_scatter(cx, buffer, &(tl_element_list){values, TL_INT32, written, 4, 0}) &&
+        tl_device_gather(cx, &(tl_element_list){found, TL_INT32, read, 3, 0}, buffer) &&
+        require_same(cx, device, found, values + 1, sizeof found);
     tl_device_buffer_free(buffer);
     return passed || tl_fail_in(cx, "self-test of lists");
 }

@@ -47,6 +47,9 @@ typedef struct tl_device_state {
 /* Never waits for the device. The text lasts as long as the device does. */
 tl_device_state tl_device_describe(tl_device *device);
 
+/* Fails with TL_DEVICE_FAILED if it is lost. */
+bool tl_device_require_working(tl_context *cx, const tl_device *device);
+
 /* Marks the device as lost, for a caller that can no longer vouch for what it holds. */
 void tl_device_abandon(tl_device *device);
 
@@ -88,6 +91,7 @@ typedef struct tl_element_list {
     tl_dtype dtype;
     const int64_t *addresses;
     size_t count;
+    int64_t first_address; /* that of the buffer's first element */
 } tl_element_list;
 
 bool tl_device_gather(tl_context *cx, const tl_element_list *to, tl_device_buffer *from);

@@ -126,8 +126,8 @@ TEST(lists_survive_each_failure)
         int64_t addresses[] = {7, 99}, written = call, read = 0;
         fail_after(call, false);
         bool succeeded =
-            tl_device_scatter(cx, buffer, &(tl_element_list){&written, TL_INT8, addresses, 2}) &&
-            tl_device_gather(cx, &(tl_element_list){&read, TL_INT8, addresses, 2}, buffer);
+            tl_device_scatter(cx, buffer, &(tl_element_list){&written, TL_INT8, addresses, 2, 0}) &&
+            tl_device_gather(cx, &(tl_element_list){&read, TL_INT8, addresses, 2, 0}, buffer);
         reached = stop_failing();
         CHECK(succeeded ? !reached && read == written : reached);
         if (!succeeded)

@@ -104,7 +104,7 @@ static void check_lists(tl_dtype dtype, int64_t elements, size_t count)
         addresses[i] = test_random_between(0, elements - 1);
         memcpy(element_at(&array.view, addresses[i]), values.begin + i * size, size);
     }
-    tl_element_list list = {values.begin, dtype, addresses, count};
+    tl_element_list list = {values.begin, dtype, addresses, count, 0};
     CHECK(tl_device_scatter(cx, placed.buffer, &list) && holds(&placed, &array, array.begin));
 
     bool is_right = tl_device_gather(cx, &list, placed.buffer);
@@ -141,7 +141,7 @@ TEST(nothing_outside_a_buffer_is_touched)
     check_refusal(cx, tl_device_pack(cx, &piece, &placed), TL_OUT_OF_BOUNDS);
     for (int64_t outside = -1; outside <= 1; outside += 2) {
         placed.view.layout.offset = tl_int(outside);
-        tl_element_list list = {array.begin, TL_INT32, (int64_t[]){outside < 0 ? -1 : 10}, 1};
+        tl_element_list list = {array.begin, TL_INT32, (int64_t[]){outside < 0 ? -1 : 10}, 1, 0};
         check_refusal(cx, tl_device_copy(cx, NULL, &placed, &host), TL_OUT_OF_BOUNDS);
         check_refusal(cx, tl_device_copy(cx, NULL, &host, &placed), TL_OUT_OF_BOUNDS);
         check_refusal(cx, tl_device_scatter(cx, placed.buffer, &list), TL_OUT_OF_BOUNDS);
