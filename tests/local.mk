@@ -13,7 +13,7 @@ include tests/interop/local.mk
 include tests/lint.mk
 
 # Each slow suite builds a copy of the sources of its own, from the folder that it is given.
-slow_suites = tests/slow/thread-sanitizer.sh tests/slow/fresh-debian.sh
+slow_suites = tests/slow/neon.sh tests/slow/thread-sanitizer.sh tests/slow/fresh-debian.sh
 
 check-full: distdir
 	TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check

@@ -4,6 +4,15 @@
 #include <pthread.h>
 #include <string.h>
 
+/* It has the best kernels and two threads, and shares out every copy. */
+static tl_engine *last_engine(void)
+{
+    tl_engine *const *engine = test_engines();
+    while (engine[1])
+        engine++;
+    return *engine;
+}
+
 static void check_refusal(tl_context *cx, bool succeeded, tl_status status, const char *words)
 {
     CHECK(!succeeded);
@@ -23,6 +32,14 @@ TEST(an_engine_needs_threads_and_a_known_instruction_set)
     tl_engine_free(best);
     tl_engine_free(NULL);
     tl_context_destroy(&cx);
+}
+
+TEST(the_default_is_the_best_that_the_processor_has)
+{
+#if defined(__aarch64__)
+    CHECK_TEXT(tl_engine_isa(NULL), "neon");
+#endif
+    CHECK_TEXT(tl_engine_isa(NULL), tl_engine_isa(last_engine()));
 }
 
 TEST(views_must_agree)
@@ -62,15 +79,12 @@ TEST(several_callers_run_plans_on_one_engine)
 {
     tl_context cx;
     tl_context_init(&cx);
-    tl_engine *const *engine = test_engines();
-    while (engine[1])
-        engine++;
     struct caller callers[4] = {0};
     for (struct caller *caller = callers; caller < callers + COUNT_OF(callers); caller++) {
         const int64_t shape[] = {50, 700}, transposed[] = {1, 50};
         caller->to = array_new(TL_INT32, 2, shape, NULL);
         caller->from = array_new(TL_INT32, 2, shape, transposed);
-        caller->plan = tl_plan_new(&cx, *engine, &caller->to.view, &caller->from.view);
+        caller->plan = tl_plan_new(&cx, last_engine(), &caller->to.view, &caller->from.view);
         REQUIRE(pthread_create(&caller->thread, NULL, run_with_new_values, caller) == 0);
     }
     for (struct caller *caller = callers; caller < callers + COUNT_OF(callers); caller++) {

@@ -8,3 +8,4 @@ tests_unit_copy_copy_test_SOURCES = \
 	tests/unit/copy/layouts.c \
 	tests/unit/copy/pieces.c
 tests_unit_copy_copy_test_LDADD = tests/libsupport.la libtensorlayout.la -lm
+EXTRA_DIST += tests/unit/copy/cross/CUnit/Basic.h
