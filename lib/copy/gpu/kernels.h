@@ -11,20 +11,26 @@
 #include "lib/copy/gpu/words.h"
 #endif
 
+GPU_FUNCTION void rows_locate(struct gpu_batch *batch, const struct gpu_job *job, uint32_t block,
+                              uint32_t thread)
+{
+    uint32_t index[GPU_BATCH];
+    GPU_UNROLL
+    for (int k = 0; k < GPU_BATCH; k++) {
+        index[k] = (block * GPU_BATCH + (uint32_t)k) * GPU_THREADS + thread;
+        batch_clear(batch, k, true);
+    }
+    batch_advance(batch, job, GPU_TO, index);
+}
+
 /* Neighbouring threads write neighbouring words, and read each from wherever it lies. */
 GPU_FUNCTION void move_rows(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
                             GPU_GLOBAL const uint8_t *from, uint32_t block, uint32_t thread,
                             bool converts)
 {
     struct gpu_batch batch;
-    uint32_t index[GPU_BATCH];
     gpu_word words[GPU_BATCH];
-    GPU_UNROLL
-    for (int k = 0; k < GPU_BATCH; k++) {
-        index[k] = (block * GPU_BATCH + (uint32_t)k) * GPU_THREADS + thread;
-        batch_clear(&batch, k, true);
-    }
-    batch_advance(&batch, job, GPU_TO, index);
+    rows_locate(&batch, job, block, thread);
     batch_load(&batch, job, from, words);
     GPU_UNROLL
     for (int k = 0; k < GPU_BATCH; k++)
@@ -51,6 +57,16 @@ GPU_FUNCTION uint32_t tile_position(const struct gpu_job *job, int side, uint32_
 GPU_FUNCTION uint32_t tile_swizzle(const struct gpu_job *job, uint32_t place)
 {
     return place ^ (place >> job->swizzle_shift & job->swizzle_mask);
+}
+
+/* A word that is wider than what the swizzle moves is shuffled in registers, and stored whole. */
+GPU_FUNCTION void tile_write(const struct gpu_job *job, GPU_LOCAL uint8_t *tile, uint32_t place,
+                             gpu_word word)
+{
+    uint32_t size = job->sides[GPU_FROM].word, swizzled = tile_swizzle(job, place);
+    uint32_t within = swizzled & (size - 1);
+    word = word_shuffle(word, within);
+    GPU_WRITE(GPU_LOCAL, tile + swizzled - within, size, word);
 }
 
 GPU_FUNCTION void tile_locate(struct gpu_batch *batch, const struct gpu_job *job, int side,
@@ -86,7 +102,7 @@ GPU_FUNCTION void tile_load(const struct gpu_job *job, GPU_LOCAL uint8_t *tile,
         for (int k = 0; k < GPU_BATCH; k++) {
             uint32_t place = tile_position(job, GPU_FROM, first, k) * side->element;
             if (batch.is_inside[k])
-                GPU_WRITE(GPU_LOCAL, tile + tile_swizzle(job, place), side->word, words[k]);
+                tile_write(job, tile, place, words[k]);
         }
     }
 }

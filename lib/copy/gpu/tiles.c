@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { WARP = 32, BANK = 4 }; /* threads that read together; bytes across one bank */
+
 struct grouping {
     struct gpu_axis members[2][GPU_MOST_AXES];
     uint32_t count[2];
@@ -135,20 +137,22 @@ static void choose_words(struct gpu_job *job, bool converts)
     from->per_word = from->word / from->element;
 }
 
-static uint32_t floor_log2(uint32_t value)
-{
-    return 31 - (uint32_t)__builtin_clz(value);
-}
-
-/* Threads that collect neighbouring words read `pitch` bytes apart, and get different keys. */
+/*
+ * Neighbouring threads collect their words `pitch` bytes apart. Those of a warp that are left over
+ * at the end of a column take the next columns, and so fill a `unit` of adjacent bytes. Within a
+ * line, the pitch itself varies the bits above its power of two, and the key varies those below.
+ */
 static void choose_swizzle(struct gpu_job *job)
 {
     const struct gpu_side *to = &job->sides[GPU_TO], *from = &job->sides[GPU_FROM];
-    uint32_t collected = to->per_word * from->element;
-    uint32_t unit = MAX(MAX(from->word, collected), 4);
-    uint32_t pitch = MAX(collected * from->extent.value, GPU_LINE);
-    job->swizzle_shift = floor_log2(pitch) - floor_log2(unit);
-    job->swizzle_mask = GPU_LINE - unit;
+    uint32_t collected = to->per_word * from->element, threads = to->extent.value / to->per_word;
+    uint32_t pitch = threads > 1 ? collected * from->extent.value : collected / to->extent.value;
+    uint32_t unit = MAX(from->element, BANK);
+    while (threads > 1 && unit * threads < MIN(WARP * from->element, GPU_LINE))
+        unit *= 2;
+    pitch = MAX(pitch & -pitch, unit);
+    job->swizzle_shift = (uint32_t)__builtin_ctz(MAX(pitch, GPU_LINE) / unit);
+    job->swizzle_mask = MIN(pitch, GPU_LINE) - unit;
 }
 
 void gpu_plan_tiles(struct gpu_launch *launch, uint32_t rank, uint32_t lead, bool converts)

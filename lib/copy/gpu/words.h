@@ -47,6 +47,15 @@ GPU_FUNCTION gpu_word word_insert(gpu_word word, gpu_word part, uint32_t place)
     return word;
 }
 
+/* Moves each byte from its place to that place ^ key, for a key of 0, 4, 8 or 12. */
+GPU_FUNCTION gpu_word word_shuffle(gpu_word word, uint32_t key)
+{
+    uint64_t low = key & 8 ? word.high : word.low, high = key & 8 ? word.low : word.high;
+    word.low = key & 4 ? low << 32 | low >> 32 : low;
+    word.high = key & 4 ? high << 32 | high >> 32 : high;
+    return word;
+}
+
 /* A complex element is two numbers, and a real source has 0 for its second. */
 GPU_FUNCTION gpu_word word_convert(const struct gpu_job *job, gpu_word word)
 {

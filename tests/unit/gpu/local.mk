@@ -8,9 +8,13 @@ tests_unit_gpu_device_test_SOURCES = \
 tests_unit_gpu_device_test_LDADD = tests/libsupport.la libtensorlayout.la
 
 # The planner is private to the library, so this links its objects.
-tests_unit_gpu_plans_test_SOURCES = tests/unit/gpu/plans.c
+tests_unit_gpu_plans_test_SOURCES = \
+	tests/unit/gpu/plans.c tests/unit/gpu/traffic.c tests/unit/gpu/traffic.h
+tests_unit_gpu_plans_test_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) \
+	-DPUBLISHED_CASES='"$(abs_top_srcdir)/bench/transpose57.json"'
 tests_unit_gpu_plans_test_LDADD = \
-	tests/libsupport.la lib/copy/gpu/libgpu.la lib/copy/libcopy.la libtensorlayout.la
+	tests/libsupport.la lib/copy/gpu/libgpu.la lib/copy/libcopy.la libtensorlayout.la \
+	$(JANSSON_LIBS)
 
 if OPENCL
 TESTS += tests/unit/gpu/device.test

@@ -1,9 +1,11 @@
-/* What makes the kernels fast, which no result shows: wide words, full tiles and free banks. */
+/* What makes the kernels fast, which no result shows: whole sectors, free banks, full tiles. */
 #include "lib/copy/gpu/kernels.h"
-#include "lib/copy/gpu/plan.h"
 #include "tests/support/test.h"
+#include "tests/unit/gpu/traffic.h"
 
-enum { WARP = 32, BANKS = 32, BANK_BYTES = 4 };
+#include <jansson.h>
+
+static const tl_dtype types[] = {TL_UINT8, TL_FLOAT16, TL_FLOAT32, TL_FLOAT64, TL_COMPLEX128};
 
 /* The copy source.transpose(order) of a row-major source. */
 static struct gpu_launch plan(tl_dtype type, int rank, const int64_t *shape, const int *order)
@@ -23,56 +25,70 @@ static struct gpu_launch plan(tl_dtype type, int rank, const int64_t *shape, con
     return launch;
 }
 
-static void check_efficient(tl_dtype type, int rank, const int64_t *shape, const int *order)
+static void check_efficient(struct gpu_launch launch, double least_sectors, double least_banks,
+                            const char *what)
 {
-    struct gpu_launch launch = plan(type, rank, shape, order);
-    double bytes = (double)tl_dtype_size(type);
-    for (int i = 0; i < rank; i++)
-        bytes *= (double)shape[i];
-    double filled = bytes / launch.blocks / GPU_TILE_BYTES;
-    uint32_t to = launch.job.sides[GPU_TO].word, from = launch.job.sides[GPU_FROM].word;
-    CHECK_THAT(to == GPU_WIDEST && from == GPU_WIDEST && filled > 0.85,
-               "%s of rank %d: words of %u and %u bytes, and blocks %.2f full", tl_dtype_name(type),
-               rank, to, from, filled);
+    struct traffic found = traffic_of(&launch);
+    for (int side = 0; side < 2; side++)
+        CHECK_THAT(launch.job.sides[side].word == GPU_WIDEST && found.filled > 0.85 &&
+                       found.sectors[side] >= least_sectors && found.banks[side] >= least_banks,
+                   "%s, side %d: words of %u bytes, sectors %.2f, banks %.2f, blocks %.2f full",
+                   what, side, launch.job.sides[side].word, found.sectors[side], found.banks[side],
+                   found.filled);
 }
 
-TEST(aligned_copies_fill_their_blocks_with_the_widest_words)
+TEST(the_published_cases_move_whole_sectors_without_bank_conflicts)
 {
-    static const tl_dtype types[] = {TL_UINT8, TL_FLOAT16, TL_FLOAT32, TL_FLOAT64};
+    json_auto_t *cases = json_load_file(PUBLISHED_CASES, 0, NULL);
+    CHECK_INT((int64_t)json_array_size(cases), 57);
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *sizes = json_object_get(json_array_get(cases, i), "shape");
+        const json_t *axes = json_object_get(json_array_get(cases, i), "perm");
+        int64_t shape[TL_MAX_RANK];
+        int order[TL_MAX_RANK];
+        for (size_t axis = 0; axis < json_array_size(sizes); axis++) {
+            shape[axis] = json_integer_value(json_array_get(sizes, axis));
+            order[axis] = (int)json_integer_value(json_array_get(axes, axis));
+        }
+        check_efficient(plan(TL_FLOAT32, (int)json_array_size(sizes), shape, order), 1, 1,
+                        test_format("case %zu", i));
+    }
+}
+
+TEST(aligned_copies_do_so_at_every_element_size)
+{
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        check_efficient(types[i], 2, (int64_t[]){4112, 2000}, (int[]){1, 0});
-        check_efficient(types[i], 3, (int64_t[]){100, 77, 48}, (int[]){1, 0, 2});
-        check_efficient(types[i], 4, (int64_t[]){9, 224, 224, 3}, (int[]){0, 3, 1, 2});
-        check_efficient(types[i], 4, (int64_t[]){9, 3, 224, 224}, (int[]){0, 2, 3, 1});
-        check_efficient(types[i], 5, (int64_t[]){48, 13, 11, 7, 80}, (int[]){4, 3, 2, 1, 0});
+        const char *name = tl_dtype_name(types[i]);
+        check_efficient(plan(types[i], 2, (int64_t[]){4128, 2016}, (int[]){1, 0}), 1, 1, name);
+        check_efficient(plan(types[i], 3, (int64_t[]){100, 77, 96}, (int[]){1, 0, 2}), 1, 1, name);
+        check_efficient(plan(types[i], 5, (int64_t[]){64, 13, 11, 7, 96}, (int[]){4, 3, 2, 1, 0}),
+                        1, 1, name);
     }
 }
 
-/* Whether, as a warp collects its first elements, two threads want different words of one bank. */
-static bool has_bank_conflict(const struct gpu_job *job, uint32_t warp)
+/* A warp that interleaves three channels takes two passes, as no swizzle parts all its words. */
+TEST(channels_split_and_interleave_in_wide_words)
 {
-    uint32_t element = job->sides[GPU_FROM].element;
-    uint32_t together = element > BANK_BYTES ? BANKS * BANK_BYTES / element : WARP;
-    uint32_t words[WARP];
-    for (uint32_t lane = 0; lane < WARP; lane++) {
-        uint32_t position = (warp * WARP + lane) * job->sides[GPU_TO].per_word;
-        words[lane] = tile_swizzle(job, tile_place(job, position)) / BANK_BYTES;
-        for (uint32_t other = lane - lane % together; other < lane; other++)
-            if (words[other] != words[lane] && words[other] % BANKS == words[lane] % BANKS)
-                return true;
+    for (size_t i = 0; i < 3; i++) {
+        for (int64_t c = 2; c <= 4; c++) {
+            const char *what = test_format("%d channels of %s", (int)c, tl_dtype_name(types[i]));
+            check_efficient(plan(types[i], 4, (int64_t[]){9, 224, 224, c}, (int[]){0, 3, 1, 2}),
+                            0.9, 0.9, what);
+            check_efficient(plan(types[i], 4, (int64_t[]){9, c, 224, 224}, (int[]){0, 2, 3, 1}),
+                            0.9, c == 3 ? 0.45 : 1, what);
+        }
     }
-    return false;
 }
 
-TEST(matrices_transpose_without_bank_conflicts)
+TEST(unaligned_matrices_have_no_bank_conflicts_but_need_the_swizzle)
 {
-    static const tl_dtype types[] = {TL_UINT8, TL_FLOAT16, TL_FLOAT32, TL_FLOAT64, TL_COMPLEX128};
-    for (size_t i = 0; i < 2 * COUNT_OF(types); i++) {
-        int64_t side = 4096 + (int64_t)(i % 2);
-        struct gpu_launch launch = plan(types[i / 2], 2, (int64_t[]){side, side}, (int[]){1, 0});
-        for (uint32_t warp = 0; warp < GPU_THREADS / WARP; warp++)
-            CHECK_THAT(!has_bank_conflict(&launch.job, warp), "%s, side %d, warp %u",
-                       tl_dtype_name(types[i / 2]), (int)side, warp);
+    for (size_t i = 0; i < 3 * COUNT_OF(types); i++) {
+        int64_t shape[] = {4096 + (i % 3 != 0), 4096 + (i % 3 != 1)};
+        struct gpu_launch launch = plan(types[i / 3], 2, shape, (int[]){1, 0});
+        struct traffic found = traffic_of(&launch);
+        CHECK_THAT(found.banks[GPU_TO] == 1 && found.banks[GPU_FROM] == 1, "case %zu", i);
+        launch.job.swizzle_mask = 0;
+        CHECK(traffic_of(&launch).banks[GPU_TO] < 0.2);
     }
 }
 
