@@ -1,5 +1,6 @@
 #include "api/binary.h"
 
+#include "api/devices.h"
 #include "api/fields.h"
 #include "api/named.h"
 #include "api/ops.h"
@@ -48,7 +49,9 @@ static bool allocate(api_request *request, binary *self, tl_dtype sent, int64_t 
     if (request->route->body != BODY_ARRAY_AS_SENT &&
         !field_dtype(cx, request->query, "dtype", &self->array.dtype))
         return false;
-    return tl_dtype_require_convertible(cx, sent, self->array.dtype) &&
+    tl_device *later; /* the array goes there once it is whole */
+    return field_device(request, request->query, &later) &&
+           tl_dtype_require_convertible(cx, sent, self->array.dtype) &&
            store_array_allocate(cx, request->service->memory, &self->array, STORE_UNSET);
 }
 

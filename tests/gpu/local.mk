@@ -3,11 +3,20 @@ include tests/unit/gpu/local.mk
 if OPENCL
 TESTS += tests/gpu/oclgrind.sh
 AM_TESTS_ENVIRONMENT += export TEST_OPENCL=1;
+
+# ASan misreads the thread-local storage of a library that is loaded late, and then may crash.
+AM_TESTS_ENVIRONMENT += export ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS" \
+	LSAN_OPTIONS="suppressions=$(abs_top_srcdir)/tests/gpu/leaks.supp:$$LSAN_OPTIONS";
 endif
 
 if CUDA
 TESTS += tests/gpu/on-double.sh tests/gpu/spills.sh
 AM_TESTS_ENVIRONMENT += export CUDA_DOUBLE='$(abs_top_builddir)/tests/gpu/double/.libs';
+
+check_PROGRAMS += tests/http/devices.test
+TESTS += tests/http/devices.test
+tests_http_devices_test_SOURCES = tests/http/devices.c
+tests_http_devices_test_LDADD = tests/http/libharness.la
 
 # -rpath makes it a shared library, libcuda.so.1. It is never installed.
 check_LTLIBRARIES += tests/gpu/double/libcuda.la
@@ -22,4 +31,4 @@ tests_gpu_double_libcuda_la_SOURCES = \
 	tests/gpu/double/streams.c
 endif
 
-EXTRA_DIST += tests/gpu/oclgrind.sh tests/gpu/on-double.sh tests/gpu/spills.sh
+EXTRA_DIST += tests/gpu/leaks.supp tests/gpu/oclgrind.sh tests/gpu/on-double.sh tests/gpu/spills.sh

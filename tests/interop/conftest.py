@@ -18,13 +18,20 @@ def has_isa(isa):
         return False
 
 
+def engine_param(name, *flags, **options):
+    return pytest.param((flags, options), id=name)
+
+
 def engines():
-    """Each way to run copies here, as the daemon's flags and the device for its arrays."""
+    """Each way to run copies here. make check says which GPU backends were built."""
     for isa in ["portable", *filter(has_isa, ["avx2", "avx512"])]:
         for threads in "12":
-            yield pytest.param((["--isa", isa, "--threads", threads], None), id=f"{isa}-{threads}")
+            yield engine_param(f"{isa}-{threads}", "--isa", isa, "--threads", threads)
     if os.environ.get("TEST_OPENCL"):
-        yield pytest.param((["--gpu", "opencl"], "opencl:0"), id="opencl")
+        yield engine_param("opencl", "--gpu", "opencl", devices=["opencl:0"])
+    if double := os.environ.get("CUDA_DOUBLE"):
+        places = ["cpu", "cuda:0", "cuda:1"]
+        yield engine_param("cuda-double", devices=places, variables={"LD_LIBRARY_PATH": double})
 
 
 @pytest.fixture(scope="session")
@@ -35,8 +42,8 @@ def default_daemon():
 
 @pytest.fixture(scope="session", params=list(engines()))
 def engine_daemon(request):
-    flags, device = request.param
-    with Daemon(*flags, device=device) as running:
+    flags, options = request.param
+    with Daemon(*flags, **options) as running:
         yield running
 
 

@@ -61,7 +61,8 @@ class Model:
     def _check_description(self, name, array):
         values, description = array.values, array.description
         facts = {"dtype": values.dtype.name, "shape": list(values.shape), "bytes": values.nbytes}
-        assert description == description | facts | {"name": name} | self.daemon.placement
+        assert description == description | facts | {"name": name}
+        assert description["device"] in (self.daemon.devices or ["cpu"])
         before = self.arrays.get(name)
         if before and before.values.tobytes() != values.tobytes():
             assert description["version"] != before.description["version"]

@@ -4,6 +4,7 @@ import collections
 import http.client
 import json
 import os
+import random
 import re
 import subprocess
 import tempfile
@@ -64,21 +65,34 @@ def query_string(query):
 
 
 class Daemon:
-    """A running tensord. Arrays are created on `device`, where one is given."""
+    """A running tensord. Each array is created on one of `devices`, where some are given."""
 
-    def __init__(self, *flags, device=None):
-        self.placement = {"device": device} if device else {}
+    def __init__(self, *flags, devices=(), variables=None):
+        self.devices = devices
+        self._chance = random.Random(0)
         self.recent = collections.deque(maxlen=16)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives until __exit__)
         self._process = subprocess.Popen(
             [os.environ["TENSORD"], "--listen", "127.0.0.1:0", *flags],
             stderr=self._log,
-            env={key: text for key, text in os.environ.items() if not key.startswith("TENSORD_")},
+            env={key: text for key, text in os.environ.items() if not key.startswith("TENSORD_")}
+            | (variables or {}),
         )
         self.port = self._await_port()
         self._connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
 
+    @property
+    def placement(self):
+        return {"device": self._chance.choice(self.devices)} if self.devices else {}
+
+    @property
+    def backend(self):
+        """For a copy between arrays that may be on the host."""
+        return {"backend": self.placement["device"].split(":")[0]} if self.devices else {}
+
     def log(self):
+        if self._log.closed:
+            return ""
         return os.pread(self._log.fileno(), 1 << 20, 0).decode(errors="replace")
 
     def _await_port(self):
@@ -105,8 +119,9 @@ class Daemon:
                 self._process.kill()
 
     def disconnect(self):
-        """The next request opens a new connection."""
+        """The next test gets a new connection, and the places that it would get alone."""
         self.recent.clear()
+        self._chance.seed(0)
         self._connection.close()
 
     def request(self, method, path, body=None, content_type=None, **query):
@@ -146,4 +161,4 @@ class Daemon:
         return self.request("POST", array_path(name, action), fields)
 
     def copy(self, body):
-        return self.request("POST", "/v1/copy", body)
+        return self.request("POST", "/v1/copy", self.backend | body)

@@ -305,7 +305,8 @@ def copy_whole(model, chance, target_name, changes):
     name, source = any_array(model, chance)
     ops, positions = views.random_chain(chance, source.positions(), views.READABLE)
     changes[target_name], conversion = maybe_converted(chance, source.take(positions))
-    return {"from": name, "from_ops": ops, "to": target_name} | conversion | any_order(chance)
+    storage = any_order(chance) | (model.daemon.placement if chance.one_in(2) else {})
+    return {"from": name, "from_ops": ops, "to": target_name} | conversion | storage
 
 
 def random_copies(model, chance, count):

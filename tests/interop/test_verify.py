@@ -38,12 +38,12 @@ def named_index(detail):
     return tuple(json.loads(re.search(r"\[[\d, ]+\]", detail.partition("verify")[2])[0]))
 
 
-def test_a_reshard_is_accepted_exactly_when_it_is_whole(daemon, chance):
+def test_a_reshard_is_accepted_exactly_when_it_is_whole(engine, chance):
     outcomes = collections.Counter()
     for _ in rounds(150, 5000):
         shape = [chance.randint(1, 6) for _ in range(chance.randint(1, 3))]
         source = chance.numpy.integers(1, 99, shape, np.int32)
-        daemon.store("source", source)
+        engine.store("source", source)
         tiles = tiling(chance, shape)
         if chance.one_in(3):
             tiles.pop(chance.randrange(len(tiles)))
@@ -54,9 +54,10 @@ def test_a_reshard_is_accepted_exactly_when_it_is_whole(daemon, chance):
         outcomes[whole] += 1
 
         order = chance.choice("CF")
+        merged = {"dtype": "int32", "shape": shape, "order": order} | engine.placement
         merge = {
             "verify": "cover",
-            "create": {"merged": {"dtype": "int32", "shape": shape, "order": order}},
+            "create": {"merged": merged},
             "copies": [
                 {"from": "source", "from_ops": ops(tile), "to": "merged", "to_ops": ops(tile)}
                 for tile in tiles
@@ -71,11 +72,11 @@ def test_a_reshard_is_accepted_exactly_when_it_is_whole(daemon, chance):
         }
         for batch in [merge, split] if tiles else [merge]:
             if whole:
-                daemon.copy(batch).expect(200)
+                engine.copy(batch).expect(200)
             else:
-                assert counts[named_index(daemon.copy(batch).refusal(422, "not_covered"))] != 1
+                assert counts[named_index(engine.copy(batch).refusal(422, "not_covered"))] != 1
         if whole:
-            np.testing.assert_array_equal(daemon.fetch("merged"), source)
+            np.testing.assert_array_equal(engine.fetch("merged"), source)
     assert min(outcomes[True], outcomes[False]) > 20
 
 
