@@ -149,6 +149,17 @@ static tl_size parse_power(parser *p)
     return tl_int(0);
 }
 
+/* The lowest int64 is read whole, because its digits alone do not fit. */
+static bool accept_lowest(parser *p)
+{
+    scanner ahead = p->in;
+    if (!scan_accept(&ahead, "-9223372036854775808") || is_digit(*ahead.at) ||
+        scan_accept(&ahead, "**"))
+        return false;
+    p->in = ahead;
+    return true;
+}
+
 /* Every cycle of the grammar passes through here. */
 static tl_size parse_signed(parser *p)
 {
@@ -157,6 +168,8 @@ static tl_size parse_signed(parser *p)
                      DEEPEST);
     if (!tl_ok(p->in.cx))
         return tl_int(0);
+    if (accept_lowest(p))
+        return tl_int(INT64_MIN);
     p->depth++;
     tl_size value = accept(p, "-")   ? size_negate(p->in.cx, parse_signed(p))
                     : accept(p, "+") ? parse_signed(p)

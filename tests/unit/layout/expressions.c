@@ -145,6 +145,7 @@ TEST(bad_text_is_refused_with_its_place)
         {"N**-1", "bad_request exponent"},
         {"N // 0", "bad_value divided by 0"},
         {"9223372036854775808", "overflow 9223372036854775808"},
+        {"-9223372036854775808**1", "overflow 9223372036854775808"},
         {"(2**62*N)*2", "overflow coefficient"},
         {"N**65", "too_complex degree"},
         {"N**9223372036854775807", "too_complex degree"},
