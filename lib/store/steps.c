@@ -38,17 +38,24 @@ static void add_cost(store_steps *steps, const store_array *array, const tl_devi
         steps->cost = SIZE_MAX;
 }
 
-static store_step *append(tl_context *cx, store_steps *steps, store_phase phase,
-                          const store_array *to)
+static void release(const store_step *step)
+{
+    tl_plan_free(step->plan);
+    free(step->on_device);
+}
+
+/* Only a whole step joins a queue, because a caller may do without one that failed, and commit. */
+static bool append(tl_context *cx, store_steps *steps, store_phase phase, const store_array *to,
+                   const store_step *planned)
 {
     enum queue queue = phase == STORE_READING ? READS : to->device ? DEVICE_WRITES : HOST_WRITES;
     store_step *step = store_calloc(cx, 1, sizeof *step);
     if (!step)
-        return NULL;
-    step->report = steps->report;
+        return false;
+    *step = *planned;
     *(steps->last[queue] ? &steps->last[queue]->next : &steps->first[queue]) = step;
     steps->last[queue] = step;
-    return step;
+    return true;
 }
 
 static void report_maker(const store_step *step, tl_device *device, const char *kernel)
@@ -95,25 +102,26 @@ bool store_steps_copy(tl_context *cx, store_steps *steps, tl_engine *engine, sto
     copy.device = to->device ? to->device : from->device;
     store_array_place(to, &copy.to);
     store_array_place(from, &copy.from);
-    store_step *step = append(cx, steps, phase, to);
-    if (!step || (!copy.device && !plan_on_host(cx, step, engine, &copy)))
+    store_step step = {.report = steps->report};
+    if (!copy.device && !plan_on_host(cx, &step, engine, &copy))
         return false;
     if (!copy.device && is_offloaded(&steps->offload, &copy))
         copy.device = steps->offload.device;
     add_cost(steps, to, copy.device);
-    return !copy.device || plan_on_device(cx, step, &copy);
+    if ((!copy.device || plan_on_device(cx, &step, &copy)) && append(cx, steps, phase, to, &step))
+        return true;
+    release(&step);
+    return false;
 }
 
 bool store_steps_scatter(tl_context *cx, store_steps *steps, const store_array *to,
                          const int64_t *addresses, const store_array *values)
 {
-    store_step *step = append(cx, steps, STORE_WRITING, to);
-    if (!step)
-        return false;
-    step->scattered = to->buffer;
-    step->list = store_array_list(to, addresses, values);
+    store_step step = {.report = steps->report,
+                       .scattered = to->buffer,
+                       .list = store_array_list(to, addresses, values)};
     add_cost(steps, values, to->device);
-    return true;
+    return append(cx, steps, STORE_WRITING, to, &step);
 }
 
 static bool run_copy(tl_context *cx, const store_step *step)
@@ -155,8 +163,7 @@ void store_steps_clear(store_steps *steps)
     for (int queue = 0; queue < STORE_QUEUES; queue++) {
         for (store_step *step = steps->first[queue], *next; step; step = next) {
             next = step->next;
-            tl_plan_free(step->plan);
-            free(step->on_device);
+            release(step);
             free(step);
         }
     }
