@@ -95,10 +95,23 @@ void write_description(text *out, const char *name, const store_array *array)
     write_integer(out, "version", array->version);
 }
 
+/* After the commit it is too late to fail, so a draft of the description makes room for it. */
+static bool reserve_reply(api_request *request, const char *name)
+{
+    enum { LATER_BYTES = 192 }; /* the version, the lifetime, and what the handler adds */
+    store_array planned;
+    store_txn_after(&request->txn, name, &planned);
+    write_description(&request->out, name, &planned);
+    text_room(&request->out, LATER_BYTES);
+    request->out.length = 0;
+    return text_require_whole(request->cx, &request->out);
+}
+
 bool named_commit(api_request *request, const char *name, int status)
 {
     store_array array;
-    if (!store_txn_commit(&request->txn) || !store_txn_after(&request->txn, name, &array))
+    if (!reserve_reply(request, name) || !store_txn_commit(&request->txn) ||
+        !store_txn_after(&request->txn, name, &array))
         return false;
     write_description(reply_json(request, status, '{'), name, &array);
     reply_etag(request, array.version);

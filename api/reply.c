@@ -107,6 +107,17 @@ void write_problem(text *out, const tl_context *cx)
     write_report(out, http_status(cx->status), tl_status_name(cx->status), cx->message);
 }
 
+static void refuse_without_memory(api_request *request)
+{
+    static const char report[] =
+        "{\"status\":507,\"title\":\"Out of memory\",\"code\":\"out_of_memory\","
+        "\"detail\":\"the system is out of memory\"}\n";
+    reply_clear(request);
+    reply_start(request, http_status(TL_OUT_OF_MEMORY), "application/problem+json");
+    request->reply.head = (api_bytes){report, strlen(report)};
+    request->reply.length = (int64_t)strlen(report);
+}
+
 void reply_refusal(api_request *request, int status, const char *code, const char *detail)
 {
     reply_clear(request);
@@ -115,7 +126,8 @@ void reply_refusal(api_request *request, int status, const char *code, const cha
         reply_header(request, "Retry-After", "1");
     write_report(&request->out, status, code, detail);
     text_put(&request->out, "\n");
-    reply_finish(request);
+    if (!reply_finish(request))
+        refuse_without_memory(request);
 }
 
 void reply_problem(api_request *request)

@@ -1,7 +1,6 @@
 #include "api/json/write.h"
 
-#include <jansson.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistr.h>
 
 enum { USUAL_PRINTED_SIZE = 128 };
@@ -78,31 +77,40 @@ void write_word(text *out, const char *key, const char *word)
     write_close(out, '"');
 }
 
-static json_t *mended_string(const char *string)
+static bool needs_escape(char c)
 {
-    uint8_t *bytes = u8_strdup((const uint8_t *)string);
-    if (!bytes)
-        return NULL;
-    const uint8_t *end = bytes + strlen(string);
-    for (uint8_t *at = bytes; (at = (uint8_t *)u8_check(at, (size_t)(end - at)));)
-        *at = '?';
-    json_t *value = json_string_nocheck((char *)bytes);
-    free(bytes);
-    return value;
+    return (unsigned char)c < ' ' || c == '"' || c == '\\';
 }
 
-static int append_dumped(const char *bytes, size_t length, void *out)
+static void append_escaped(text *out, const char *at, const char *end)
 {
-    text_append(out, bytes, length);
-    return 0;
+    while (at < end) {
+        const char *plain = at;
+        while (at < end && !needs_escape(*at))
+            at++;
+        text_append(out, plain, (size_t)(at - plain));
+        if (at == end)
+            return;
+        char escape[sizeof "\\u0000"];
+        sprintf(escape, *at < ' ' ? "\\u%04x" : "\\%c", (unsigned char)*at);
+        text_put(out, escape);
+        at++;
+    }
 }
 
+/* Unlike jansson's writer, this needs no memory beyond the text's, so room can be reserved. */
 void write_string(text *out, const char *key, const char *string)
 {
-    start_value(out, key);
-    json_auto_t *value = mended_string(string);
-    if (json_dump_callback(value, append_dumped, out, JSON_ENCODE_ANY) != 0)
-        out->failed = true;
+    write_open(out, key, '"');
+    const char *end = strchr(string, '\0');
+    for (const char *bad;
+         (bad = (const char *)u8_check((const uint8_t *)string, (size_t)(end - string)));) {
+        append_escaped(out, string, bad);
+        text_put(out, "?");
+        string = bad + 1;
+    }
+    append_escaped(out, string, end);
+    write_close(out, '"');
 }
 
 typedef size_t printer(const void *value, char *room, size_t capacity);
