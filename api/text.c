@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_CAPACITY = 512,
+    FIRST_CAPACITY = 1024,
     LARGEST_UNCHARGED = 64 << 10, /* as much as a connection holds anyway */
 };
 
@@ -50,27 +50,10 @@ static bool grow(text *self, size_t needed)
     return true;
 }
 
-char *text_room(text *self, size_t extra)
+char *text_grow(text *self, size_t extra)
 {
-    size_t needed = self->length + extra + 1;
-    if (!self->failed && needed > self->capacity)
-        self->failed = !grow(self, needed);
+    self->failed = self->failed || !grow(self, self->length + extra + 1);
     return self->failed ? NULL : self->bytes + self->length;
-}
-
-void text_advance(text *self, size_t length)
-{
-    self->length += length;
-    self->bytes[self->length] = '\0';
-}
-
-void text_append(text *self, const void *bytes, size_t length)
-{
-    char *room = text_room(self, length);
-    if (!room)
-        return;
-    memcpy(room, bytes, length);
-    text_advance(self, length);
 }
 
 bool text_require_whole(tl_context *cx, const text *self)

@@ -19,13 +19,31 @@ void text_free(text *self);
 #define TEXT_FOR_SCOPE(name, budget) \
     __attribute__((cleanup(text_free))) text name = {.memory = (budget)}
 
+/* The rare half of text_room. */
+char *text_grow(text *self, size_t extra);
+
 /* Makes room for `extra` more bytes and returns where they go, or NULL. */
-char *text_room(text *self, size_t extra);
+static inline char *text_room(text *self, size_t extra)
+{
+    bool fits = !self->failed && self->length + extra < self->capacity;
+    return fits ? self->bytes + self->length : text_grow(self, extra);
+}
 
 /* Counts in bytes that were written to the room. */
-void text_advance(text *self, size_t length);
+static inline void text_advance(text *self, size_t length)
+{
+    self->length += length;
+    self->bytes[self->length] = '\0';
+}
 
-void text_append(text *self, const void *bytes, size_t length);
+static inline void text_append(text *self, const void *bytes, size_t length)
+{
+    char *room = text_room(self, length);
+    if (!room)
+        return;
+    memcpy(room, bytes, length);
+    text_advance(self, length);
+}
 
 static inline void text_put(text *self, const char *string)
 {

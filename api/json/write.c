@@ -5,43 +5,9 @@
 
 enum { USUAL_PRINTED_SIZE = 128 };
 
-static void start_value(text *out, const char *key)
-{
-    bool follows_value = out->length && !strchr("[{:", out->bytes[out->length - 1]);
-    size_t key_length = key ? strlen(key) : 0;
-    char *room = text_room(out, key_length + strlen(",\"\":")), *at = room;
-    if (!room)
-        return;
-    if (follows_value)
-        *at++ = ',';
-    if (key) {
-        *at++ = '"';
-        at = mempcpy(at, key, key_length);
-        at = stpcpy(at, "\":");
-    }
-    text_advance(out, (size_t)(at - room));
-}
-
-void write_raw(text *out, const char *key, const char *json)
-{
-    start_value(out, key);
-    text_put(out, json);
-}
-
-void write_open(text *out, const char *key, char bracket)
-{
-    start_value(out, key);
-    text_append(out, &bracket, 1);
-}
-
-void write_close(text *out, char bracket)
-{
-    text_append(out, &bracket, 1);
-}
-
 static void write_literal(text *out, const char *key, tl_dtype dtype, const void *value)
 {
-    start_value(out, key);
+    write_key(out, key);
     char *room = text_room(out, TL_LITERAL_SIZE);
     if (room)
         text_advance(out, (size_t)(tl_literal_print(room, dtype, value) - room));
@@ -55,26 +21,6 @@ void write_integer(text *out, const char *key, int64_t value)
 void write_real(text *out, const char *key, double value)
 {
     write_literal(out, key, TL_FLOAT64, &value);
-}
-
-void write_bool(text *out, const char *key, bool value)
-{
-    write_raw(out, key, value ? "true" : "false");
-}
-
-void write_truth(text *out, const char *key, tl_truth value)
-{
-    if (value == TL_UNKNOWN)
-        write_raw(out, key, "null");
-    else
-        write_bool(out, key, value == TL_TRUE);
-}
-
-void write_word(text *out, const char *key, const char *word)
-{
-    write_open(out, key, '"');
-    text_put(out, word);
-    write_close(out, '"');
 }
 
 static bool needs_escape(char c)
