@@ -54,6 +54,7 @@ bool handle_locate(api_request *request)
     if (!layouts_read_view(cx, body, VIEW_FIELDS ", offset", &layout) ||
         !field_require(cx, body, "offset") || !field_size(cx, body, "offset", &address))
         return false;
+    tl_texts assumed_by_ops = tl_assumptions(cx);
     if (!tl_layout_locate(cx, &layout, address, index, &found))
         return tl_fail_in(cx, "offset");
     text *out = reply_json(request, 200, '{');
@@ -61,7 +62,7 @@ bool handle_locate(api_request *request)
         write_sizes(out, "index", (tl_sizes){index, (size_t)layout.rank});
     else
         write_raw(out, "index", "null");
-    return finish(cx, out, tl_assumptions(cx));
+    return finish(cx, out, found ? tl_assumptions(cx) : assumed_by_ops);
 }
 
 /* Bindings and premises beside the two sides apply to both. */

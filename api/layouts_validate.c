@@ -4,7 +4,6 @@
 #include "api/reply.h"
 #include "api/routes.h"
 
-/* What each body of a list adds to the shared budget, so that a hard one starves no easy one. */
 enum { WORK_PER_BODY = 10000 };
 
 typedef struct validation {
@@ -182,6 +181,22 @@ static void validate_item(tl_context *cx, json_t *body, text *out)
     tl_scope_clear(cx);
 }
 
+/*
+ * The bodies of a list share one budget, to which each that gets its answer adds a little. So that
+ * hard ones do not starve the rest, each may try with that little until the budget is overdrawn.
+ */
+static void validate_on_account(tl_context *cx, json_t *body, text *out, int64_t *balance)
+{
+    int64_t allowed = *balance > WORK_PER_BODY      ? *balance
+                      : *balance > -TL_DEFAULT_WORK ? WORK_PER_BODY
+                                                    : 0;
+    cx->work_left = allowed;
+    validate_item(cx, body, out);
+    *balance -= allowed - cx->work_left;
+    if (cx->work_left > 0 && *balance < TL_DEFAULT_WORK)
+        *balance += WORK_PER_BODY;
+}
+
 static bool validate_list(api_request *request, const json_t *bodies)
 {
     tl_context *cx = request->cx;
@@ -189,12 +204,16 @@ static bool validate_list(api_request *request, const json_t *bodies)
         return tl_fail(cx, TL_TOO_LARGE, "the list has %zu bodies, and the limit is %d",
                        json_array_size(bodies), MOST_ITEMS);
     text *out = reply_json(request, 200, '[');
-    for (size_t i = 0; i < json_array_size(bodies); i++) {
-        if (request->txn.patient && cx->work_left < TL_DEFAULT_WORK)
-            cx->work_left += WORK_PER_BODY;
-        validate_item(cx, json_array_get(bodies, i), out);
-    }
-    return true;
+    size_t longest = request->service->options.max_json;
+    int64_t balance = cx->work_left;
+    for (size_t i = 0; i < json_array_size(bodies) && out->length <= longest; i++)
+        if (request->txn.patient)
+            validate_on_account(cx, json_array_get(bodies, i), out, &balance);
+        else if (!cx->out_of_work) /* or else a worker will start again */
+            validate_item(cx, json_array_get(bodies, i), out);
+    return out->length <= longest ||
+           tl_fail(cx, TL_TOO_LARGE,
+                   "the reply is longer than the %zu bytes of --max-json; split the list", longest);
 }
 
 bool handle_validate(api_request *request)

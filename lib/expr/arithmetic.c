@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_QUOTIENTS = 16 };
+enum { MOST_QUOTIENTS = 16, PRINT_WORK_PER_PART = 4 };
 
 static tl_size checked(tl_context *cx, wide result, tl_size a, char operation, tl_size b)
 {
@@ -24,6 +24,11 @@ tl_size tl_size_sub(tl_context *cx, tl_size a, tl_size b)
 {
     return both_constant(a, b) ? checked(cx, (wide)a.constant - b.constant, a, '-', b)
                                : poly_add_scaled(cx, a, -1, b);
+}
+
+bool size_pay_for_result(tl_context *cx, tl_size size)
+{
+    return !size.terms || work_require(cx, (int64_t)summary_of(size).weight * PRINT_WORK_PER_PART);
 }
 
 /* Turns 4*(N // 4) back into N where the division is known to be exact. */

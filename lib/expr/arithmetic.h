@@ -104,15 +104,13 @@ static inline tl_size size_max(tl_context *cx, tl_size a, tl_size b)
     return both_constant(a, b) ? (a.constant > b.constant ? a : b) : tl_size_max(cx, a, b);
 }
 
-static inline tl_size size_abs(tl_context *cx, tl_size a)
-{
-    return size_max(cx, a, size_negate(cx, a));
-}
-
 static inline bool size_is_unbounded(tl_size size)
 {
     return size.terms && tl_size_is_unbounded(size);
 }
+
+/* Terms are shared, so a result can be free to make and yet long to print. This pays for it. */
+bool size_pay_for_result(tl_context *cx, tl_size size);
 
 /* C's division, which rounds toward zero. */
 tl_size size_idiv(tl_context *cx, tl_size a, tl_size b);
@@ -148,8 +146,12 @@ static inline bool always_equal(tl_context *cx, tl_size a, tl_size b)
     return both_constant(a, b) ? a.constant == b.constant : prove_equal(cx, a, b);
 }
 
-/* The "assume" comparisons are false when no binding satisfies them; else they hold from then on.
- */
+static inline tl_size size_abs(tl_context *cx, tl_size a)
+{
+    return always_le(cx, tl_int(0), a) ? a : size_max(cx, a, size_negate(cx, a));
+}
+
+/* The "assume" comparisons are false if no binding satisfies them; else they hold from then on. */
 
 static inline bool assume_le(tl_context *cx, tl_size a, tl_size b)
 {

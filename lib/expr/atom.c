@@ -7,6 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* A long name weighs more, so that weight bounds the length of the text. */
+enum { BYTES_PER_PART = 8 };
+
 typedef struct binding {
     const char *name;
     int64_t value;
@@ -74,7 +77,8 @@ static tl_size symbol_add(tl_context *cx, tl_scope *scope, const char *name, siz
         tl_set_error(cx, TL_TOO_COMPLEX, "there are more unbound symbols than the limit of %d", id);
         return tl_int(0);
     }
-    tl_size symbol = atom_add(cx, &(atom){.holds = {.symbols = (symbol_set)1 << id, .weight = 1},
+    summary holds = {.symbols = (symbol_set)1 << id, .weight = 1 + (int)(length / BYTES_PER_PART)};
+    tl_size symbol = atom_add(cx, &(atom){.holds = holds,
                                           .known = {0, RANGE_OPEN},
                                           .kind = ATOM_SYMBOL,
                                           .id = id,

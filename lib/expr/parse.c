@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { DEEPEST = 100 };
+enum { DEEPEST = 100, FREE_LENGTH = 32, WORK_PER_BYTE = 3 };
 
 /* On an error each rule returns 0, and the loops stop. */
 typedef struct parser {
@@ -16,7 +16,7 @@ typedef struct parser {
 static tl_size parse_sum(parser *p);
 static tl_size parse_signed(parser *p);
 
-static bool accept(parser *p, const char *token)
+static inline bool accept(parser *p, const char *token)
 {
     return tl_ok(p->in.cx) && scan_accept(&p->in, token);
 }
@@ -140,11 +140,11 @@ static tl_size parse_power(parser *p)
     tl_size base = parse_primary(p);
     if (!accept(p, "**"))
         return base;
-    const char *start = p->in.at;
+    const char *place = p->in.at;
     tl_size exponent = parse_signed(p);
     if (!exponent.terms && exponent.constant >= 0)
         return power(p->in.cx, base, exponent.constant);
-    p->in.at = start;
+    p->in.at = place;
     scan_set_error(&p->in, "an exponent that is a constant >= 0");
     return tl_int(0);
 }
@@ -209,6 +209,14 @@ static tl_size parse_sum(parser *p)
     }
 }
 
+static parser start(tl_context *cx, const char *what, const char *text)
+{
+    size_t length = strlen(text);
+    if (length > FREE_LENGTH)
+        work_require(cx, WORK_PER_BYTE * (int64_t)length);
+    return (parser){{cx, what, text, text}, 0};
+}
+
 static bool finish(parser *p)
 {
     return (!scan_peek(&p->in) || scan_fail(&p->in, "an operator or the end")) && tl_ok(p->in.cx);
@@ -216,7 +224,7 @@ static bool finish(parser *p)
 
 bool tl_size_parse(tl_context *cx, const char *text, tl_size *size)
 {
-    parser p = {{cx, "expression", text, text}, 0};
+    parser p = start(cx, "expression", text);
     if (is_just_inf(p.in)) {
         *size = tl_size_unbounded(cx);
         return tl_ok(cx);
@@ -251,7 +259,7 @@ static bool take_as_given(tl_context *cx, tl_size left, const relation *r, tl_si
 
 bool tl_given(tl_context *cx, const char *comparison)
 {
-    parser p = {{cx, "comparison", comparison, comparison}, 0};
+    parser p = start(cx, "comparison", comparison);
     tl_size left = parse_sum(&p);
     const relation *r = accept_relation(&p);
     if (!r)

@@ -20,7 +20,7 @@ static int atom_compare(const atom *a, const atom *b)
     return order ? order : poly_compare(a->right, b->right);
 }
 
-static int factors_compare(term a, term b)
+static inline int factors_compare(term a, term b)
 {
     if (a.degree != b.degree)
         return b.degree - a.degree;
@@ -53,47 +53,48 @@ static builder build_start(tl_context *cx, int capacity)
     if (work_require(cx, 2 + capacity))
         out.terms = scope_allocate(cx, sizeof *out.terms + (size_t)capacity * sizeof(term));
     if (out.terms)
-        *out.terms = (struct tl_terms){0};
+        out.terms->count = 0;
     return out;
 }
 
-static void summarise(summary *holds, term t)
+static summary summarise(const struct tl_terms *terms)
 {
-    holds->weight++;
-    for (int i = 0; i < t.degree; i++) {
-        const summary *part = &t.factors[i]->holds;
-        holds->symbols |= part->symbols;
-        holds->nesting = part->nesting > holds->nesting ? part->nesting : holds->nesting;
-        holds->weight += part->weight;
-        holds->unbounded |= part->unbounded;
-    }
+    summary holds = {.weight = terms->count};
+    for (const term *t = terms->items; t < terms->items + terms->count; t++)
+        for (int i = 0; i < t->degree; i++) {
+            const summary *part = &t->factors[i]->holds;
+            holds.symbols |= part->symbols;
+            holds.nesting = part->nesting > holds.nesting ? part->nesting : holds.nesting;
+            holds.weight = (int)wide_min(holds.weight + part->weight, MAX_WEIGHT + 1);
+            holds.unbounded |= part->unbounded;
+        }
+    return holds;
 }
 
-static void build_add(builder *out, wide coefficient, term t)
+static inline void build_add(builder *out, wide coefficient, term t)
 {
     /* INT64_MIN is left out so that every coefficient can be negated, printed and read back. */
     if (coefficient > INT64_MAX || coefficient < -INT64_MAX)
         tl_set_error(out->cx, TL_OVERFLOW, "a coefficient does not fit int64");
-    if (!out->terms || !tl_ok(out->cx) || coefficient == 0)
-        return;
-    t.coefficient = (int64_t)coefficient;
-    if (t.degree == 0) {
-        out->constant = t.coefficient;
-        return;
-    }
-    out->terms->items[out->terms->count++] = t;
-    summarise(&out->terms->holds, t);
-    if (out->terms->count > TL_MAX_TERMS || out->terms->holds.weight > MAX_WEIGHT)
-        tl_set_error(out->cx, TL_TOO_COMPLEX,
-                     "multiplied out, an expression passes the limit of %d terms or of %d parts",
-                     TL_MAX_TERMS, MAX_WEIGHT);
+    else if (t.degree == 0)
+        out->constant = (int64_t)coefficient;
+    else if (out->terms && coefficient != 0)
+        out->terms->items[out->terms->count++] = (term){(int64_t)coefficient, t.degree, t.factors};
 }
 
 static tl_size build_finish(builder *out)
 {
-    if (!out->terms || !work_require(out->cx, out->terms->holds.weight / 2) || !tl_ok(out->cx))
+    struct tl_terms *terms = out->terms;
+    if (!terms || !tl_ok(out->cx))
         return tl_int(0);
-    return (tl_size){out->constant, out->terms->count ? out->terms : NULL};
+    terms->holds = summarise(terms);
+    if (terms->count > TL_MAX_TERMS || terms->holds.weight > MAX_WEIGHT)
+        tl_set_error(out->cx, TL_TOO_COMPLEX,
+                     "multiplied out, an expression passes the limit of %d terms or of %d parts",
+                     TL_MAX_TERMS, MAX_WEIGHT);
+    if (!work_require(out->cx, terms->holds.weight / 2) || !tl_ok(out->cx))
+        return tl_int(0);
+    return (tl_size){out->constant, terms->count ? terms : NULL};
 }
 
 tl_size poly_of_term(tl_context *cx, term t)

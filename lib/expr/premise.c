@@ -31,7 +31,12 @@ static void narrow(tl_context *cx, atom *x, tl_size slack)
         x->known.low = wide_max(x->known.low, -(wide)slack.constant);
     else
         x->known.high = wide_min(x->known.high, slack.constant);
-    cx->scope->has_exact_division |= is_zero_remainder(x);
+    if (!is_zero_remainder(x))
+        return;
+    cx->scope->has_exact_division = true;
+    /* No divisor of a positive number is larger than it. */
+    if (always_lt(cx, tl_int(0), x->left))
+        learn(cx, size_sub(cx, x->left, x->right));
 }
 
 /* A positive product of factors that are never negative has no factor of 0. */
@@ -118,15 +123,17 @@ static bool state(tl_context *cx, premise_kind kind, tl_size slack)
     return trim_ranges(cx, summary_of(slack).symbols) && tl_ok(cx);
 }
 
+static bool is_looser(const premise *p, const premise *other)
+{
+    return p->kind == other->kind && p->slack.constant >= other->slack.constant &&
+           poly_compare((tl_size){0, p->slack.terms}, (tl_size){0, other->slack.terms}) == 0;
+}
+
 /* N >= 8 takes the place of N >= 4. */
 static void drop_looser(premise_list *list)
 {
-    const premise *newest = list->last;
-    for (premise **link = &list->first; *link != newest; link = &(*link)->next)
-        if ((*link)->kind == newest->kind &&
-            poly_compare((tl_size){0, (*link)->slack.terms}, (tl_size){0, newest->slack.terms}) ==
-                0 &&
-            (*link)->slack.constant >= newest->slack.constant) {
+    for (premise **link = &list->first; *link != list->last; link = &(*link)->next)
+        if (is_looser(*link, list->last)) {
             *link = (*link)->next;
             list->count--;
             return;
@@ -201,8 +208,23 @@ bool tl_scope_take_back(tl_context *cx)
     return tl_ok(cx);
 }
 
+/* Says N >= 2 for min(N, 2) >= 2, and N >= 8 for N // 4 >= 2. */
+static tl_size unwrap(tl_context *cx, tl_size slack)
+{
+    const atom *x = as_atom((tl_size){0, slack.terms});
+    if (!x || x->name || x->right.terms)
+        return slack;
+    tl_size least = tl_int(-slack.constant);
+    if (x->kind == ATOM_FLOORDIV && x->right.constant > 0 && !product_overflows(least, x->right))
+        least = size_mul(cx, least, x->right);
+    else if (x->kind != ATOM_MIN || x->right.constant < least.constant)
+        return slack;
+    return unwrap(cx, size_sub(cx, x->left, least));
+}
+
 const char *premise_text(tl_context *cx, tl_size slack)
 {
+    slack = unwrap(cx, slack);
     tl_size larger = tl_int(0);
     for (int i = 0; i < term_count(slack); i++)
         if (term_at(slack, i).coefficient > 0)

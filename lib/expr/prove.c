@@ -246,8 +246,8 @@ bool prove_le(tl_context *cx, tl_size a, tl_size b, int margin)
         return (wide)a.constant + margin <= b.constant;
     if (!pay_for_reading(cx, a, b))
         return false;
-    wide most = size_range(a).high, least = size_range(b).low;
-    if (most + margin <= least)
+    /* Between two symbolic sizes, the range of the difference says more for less. */
+    if ((!a.terms || !b.terms) && size_range(a).high + margin <= size_range(b).low)
         return true;
     return !range_is_exact(cx, a, b) && typical_difference(cx, a, b) >= 0 &&
            prove_difference(cx, a, b, margin);

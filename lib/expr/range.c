@@ -15,10 +15,17 @@ static range add(range a, range b)
                  wide_max(a.high, b.high) == RANGE_OPEN ? RANGE_OPEN : a.high + b.high);
 }
 
-static range multiply(range a, range b)
+static uint64_t product_up_to(uint64_t a, uint64_t b, uint64_t most)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) || product > most ? most : product;
+}
+
+static inline range multiply(range a, range b)
 {
     if (a.low >= 0 && b.low >= 0)
-        return clamp(a.low * b.low, a.high * b.high);
+        return (range){product_up_to((uint64_t)a.low, (uint64_t)b.low, RANGE_OPEN - 1),
+                       product_up_to((uint64_t)a.high, (uint64_t)b.high, RANGE_OPEN)};
     wide w = a.low * b.low, x = a.low * b.high, y = a.high * b.low, z = a.high * b.high;
     return clamp(wide_min(wide_min(w, x), wide_min(y, z)),
                  wide_max(wide_max(w, x), wide_max(y, z)));
@@ -77,12 +84,10 @@ range size_range(tl_size size)
     range sum = {size.constant, size.constant};
     for (int i = 0; i < term_count(size); i++) {
         term t = term_at(size, i);
-        range product = atom_range(t.factors[0]);
-        for (int k = 1; k < t.degree; k++)
-            product = multiply(product, atom_range(t.factors[k]));
-        if (t.coefficient != 1)
-            product = multiply(product, (range){t.coefficient, t.coefficient});
-        sum = add(sum, product);
+        range product = {magnitude(t.coefficient), magnitude(t.coefficient)};
+        for (atom *const *x = t.factors; x < t.factors + t.degree; x++)
+            product = multiply(product, (*x)->name ? (*x)->known : atom_range(*x));
+        sum = add(sum, t.coefficient > 0 ? product : (range){-product.high, -product.low});
     }
     return sum;
 }

@@ -23,8 +23,7 @@ const struct atom *only_narrow_symbol(const tl_context *cx, tl_size size);
 /* Gives the symbol that value, and tells whether a premise about it alone forbids this. */
 bool sample_is_ruled_out(tl_context *cx, const struct atom *symbol, int64_t value, sample *at);
 
-/* Returns false on overflow or a divisor of 0. An unbounded size counts as the shortest that steps.
- */
+/* False on overflow or a divisor of 0. An unbounded size counts as the shortest that steps. */
 bool sample_evaluate(const sample *at, tl_size size, int64_t *value);
 
 #endif

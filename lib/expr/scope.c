@@ -66,7 +66,7 @@ static bool grow(tl_context *cx, tl_scope *scope, size_t bytes)
 
 void *scope_allocate(tl_context *cx, size_t bytes)
 {
-    tl_scope *scope = scope_get(cx);
+    tl_scope *scope = cx->scope && tl_ok(cx) ? cx->scope : scope_get(cx);
     if (!scope || (bytes > scope->chunk->capacity - scope->chunk->used && !grow(cx, scope, bytes)))
         return NULL;
     return chunk_take(scope->chunk, bytes);

@@ -1,25 +1,21 @@
 #include "lib/expr/text.h"
 
-#include <string.h>
-
 enum { QUOTED_LENGTH = 200, FOUND_LENGTH = 16 };
 
-void text_write(text_writer *out, const char *text)
+void text_write_past_end(text_writer *out, const char *bytes, size_t length)
 {
-    for (; *text; text++, out->length++)
-        if (out->length < out->capacity)
-            out->text[out->length] = *text;
+    if (out->length < out->capacity)
+        memcpy(out->text + out->length, bytes, out->capacity - out->length);
+    out->length += length;
 }
 
 void text_write_unsigned(text_writer *out, uint64_t value)
 {
-    char digits[sizeof "18446744073709551615"];
-    char *first = digits + sizeof digits;
-    *--first = '\0';
+    char digits[sizeof "18446744073709551615"], *end = digits + sizeof digits, *first = end;
     do
         *--first = (char)('0' + value % 10);
     while (value /= 10);
-    text_write(out, first);
+    text_write_bytes(out, first, (size_t)(end - first));
 }
 
 size_t text_finish(text_writer *out)
@@ -27,25 +23,6 @@ size_t text_finish(text_writer *out)
     if (out->capacity > 0)
         out->text[out->length < out->capacity ? out->length : out->capacity - 1] = '\0';
     return out->length;
-}
-
-char scan_peek(scanner *in)
-{
-    while (*in->at == ' ' || (*in->at >= '\t' && *in->at <= '\r'))
-        in->at++;
-    return *in->at;
-}
-
-bool scan_accept(scanner *in, const char *token)
-{
-    if (scan_peek(in) != token[0])
-        return false;
-    size_t length = 1;
-    for (; token[length]; length++)
-        if (in->at[length] != token[length])
-            return false;
-    in->at += length;
-    return true;
 }
 
 bool scan_digits(scanner *in, int64_t *value)

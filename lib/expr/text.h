@@ -4,13 +4,31 @@
 
 #include <tensorlayout/size.h>
 
+#include <string.h>
+
 /* Counts everything written to it, and keeps what fits. */
 typedef struct text_writer {
     char *text;
     size_t capacity, length;
 } text_writer;
 
-void text_write(text_writer *out, const char *text);
+void text_write_past_end(text_writer *out, const char *bytes, size_t length);
+
+static inline void text_write_bytes(text_writer *out, const char *bytes, size_t length)
+{
+    if (out->length + length >= out->capacity) {
+        text_write_past_end(out, bytes, length);
+        return;
+    }
+    memcpy(out->text + out->length, bytes, length);
+    out->length += length;
+}
+
+static inline void text_write(text_writer *out, const char *text)
+{
+    text_write_bytes(out, text, strlen(text));
+}
+
 void text_write_unsigned(text_writer *out, uint64_t value);
 void text_write_size(text_writer *out, tl_size size);
 void text_write_sizes(text_writer *out, tl_sizes sizes);
@@ -37,10 +55,21 @@ typedef struct scanner {
 } scanner;
 
 /* Skips white space, and returns the next character without taking it. */
-char scan_peek(scanner *in);
+static inline char scan_peek(scanner *in)
+{
+    while (*in->at == ' ' || (*in->at >= '\t' && *in->at <= '\r'))
+        in->at++;
+    return *in->at;
+}
 
 /* Takes `token` if it comes next. */
-bool scan_accept(scanner *in, const char *token);
+static inline bool scan_accept(scanner *in, const char *token)
+{
+    if (scan_peek(in) != token[0] || strncmp(in->at, token, strlen(token)) != 0)
+        return false;
+    in->at += strlen(token);
+    return true;
+}
 
 /* Takes a run of digits. Returns false, with INT64_MAX, if their value is larger than that. */
 bool scan_digits(scanner *in, int64_t *value);

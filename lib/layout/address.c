@@ -22,7 +22,7 @@ bool tl_layout_resolve(tl_context *cx, const tl_layout *layout, tl_sizes index, 
         sum = size_add(cx, sum, size_mul(cx, position, layout->strides[axis]));
     }
     *address = sum;
-    return tl_ok(cx);
+    return tl_ok(cx) && (tl_size_is_constant(sum) || size_pay_for_result(cx, sum));
 }
 
 tl_size sizes_product(tl_context *cx, tl_sizes sizes)
@@ -45,8 +45,11 @@ bool tl_layout_bounds(tl_context *cx, const tl_layout *layout, tl_size *lowest, 
     tl_size low = layout->offset, high = layout->offset;
     for (int axis = 0; axis < layout->rank; axis++) {
         tl_size last = size_plus(cx, layout->shape[axis], -1), stride = layout->strides[axis];
-        low = size_add(cx, low, size_mul(cx, last, size_min(cx, stride, tl_int(0))));
-        high = size_add(cx, high, size_mul(cx, last, size_max(cx, stride, tl_int(0))));
+        if (!always_le(cx, tl_int(0), stride)) {
+            low = size_add(cx, low, size_mul(cx, last, size_min(cx, stride, tl_int(0))));
+            stride = size_max(cx, stride, tl_int(0));
+        }
+        high = size_add(cx, high, size_mul(cx, last, stride));
     }
     *lowest = low;
     *highest = high;

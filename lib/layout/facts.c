@@ -143,9 +143,22 @@ static void measure(tl_context *cx, const tl_layout *layout, tl_facts *facts)
     dense_strides(cx, tl_layout_shape(layout), TL_ROW_MAJOR, facts->linear_strides);
 }
 
+static void pay_for_results(tl_context *cx, const tl_layout *layout, const tl_facts *facts)
+{
+    for (int axis = 0; axis < layout->rank; axis++) {
+        size_pay_for_result(cx, layout->shape[axis]);
+        size_pay_for_result(cx, layout->strides[axis]);
+        size_pay_for_result(cx, facts->linear_strides[axis]);
+    }
+    size_pay_for_result(cx, facts->min_offset);
+    size_pay_for_result(cx, facts->max_offset);
+}
+
 bool tl_layout_facts(tl_context *cx, const tl_layout *layout, tl_facts *facts)
 {
     measure(cx, layout, facts);
+    if (!tl_layout_is_concrete(layout))
+        pay_for_results(cx, layout, facts);
     facts->last_dims_order = last_dims_order(layout);
     facts->matrix_order = layout->rank == 2 ? facts->last_dims_order : TL_MATRIX_OTHER;
     facts->index_fits_int32 = index_fits_int32(cx, facts);

@@ -66,8 +66,10 @@ bool tl_layout_locate(tl_context *cx, const tl_layout *layout, tl_size address,
         index[axis] = tl_int(symbolic ? 0 : witness.first[axis]);
     if (shared == TL_FALSE)
         return tl_ok(cx);
-    if (symbolic && !always_equal(cx, address, layout->offset))
-        return locate_symbolic(cx, layout, address, index, found);
+    if (symbolic) {
+        *found = always_equal(cx, address, layout->offset);
+        return *found || locate_symbolic(cx, layout, address, index, found);
+    }
     return *found || tl_fail(cx, TL_TOO_COMPLEX,
                              "a bounded search cannot tell whether address %s has an index",
                              show_size(address).text);

@@ -33,18 +33,18 @@ static tl_size range_length(tl_context *cx, tl_size low, tl_size high, int64_t s
     if (step == 1)
         return distance;
     if (step == SLICE_FAR)
-        return tl_int(1);
+        return size_min(cx, distance, tl_int(1));
     return size_plus(cx, tl_size_floordiv(cx, size_plus(cx, distance, -1), tl_int(step)), 1);
 }
 
-/* A range such as 1:2 has one element wherever it has any. */
+/* A range such as 1:2 has one element if any. A size of 1 hides that "if", so it is listed. */
 static tl_size settle_length(tl_context *cx, tl_size length)
 {
     if (!length.terms)
         return length;
-    if (!assume_size(cx, length))
-        return tl_int(0);
-    return always_le(cx, length, tl_int(1)) ? tl_int(1) : length;
+    if (always_le(cx, length, tl_int(1)))
+        return tl_int(assume_le(cx, tl_int(1), length));
+    return assume_size(cx, length) ? length : tl_int(0);
 }
 
 static void take_range(tl_context *cx, tl_layout *view, const slice_item *range, tl_size size,

@@ -17,8 +17,8 @@
 
 #include "lib/expr/work.h"
 
-/* Small searches are free, so that their answers never depend on what came before. */
-enum { FREE_WORK = 2000, SHARE_WORK = 4, PLAN_WORK_PER_UNKNOWN = 8 };
+/* Small searches are free, and the smallest stay so once the budget is used up. */
+enum { FREE_WORK = 2000, LAST_FREE_WORK = 100, SHARE_WORK = 4, PLAN_WORK_PER_UNKNOWN = 8 };
 
 typedef struct unknown {
     uint64_t weight;
@@ -234,7 +234,8 @@ static tl_truth search(tl_context *cx, unknown *unknowns, int count, wide target
     if (target < 0 || target > all.reach || target % all.divisor != 0)
         return TL_FALSE;
     solver s;
-    s.cx = cx, s.free_work = FREE_WORK, s.gave_up = false, s.sums = sums, s.group_count = 0;
+    s.cx = cx, s.gave_up = false, s.sums = sums, s.group_count = 0;
+    s.free_work = cx->work_left > 0 ? FREE_WORK : LAST_FREE_WORK;
     return solve(&s, &all, target) ? TL_TRUE : s.gave_up ? TL_UNKNOWN : TL_FALSE;
 }
 

@@ -56,8 +56,7 @@ bool check_shape(tl_context *cx, tl_sizes shape);
 /* Checks that the list called `name` has one entry for each axis. */
 bool check_length(tl_context *cx, const char *name, size_t length, int rank);
 
-/* Checks that `index` lies on the axis. The message quotes `given`, which may count from the end.
- */
+/* Checks that `index` lies on the axis. The message quotes `given`, which may be negative. */
 bool check_index(tl_context *cx, const tl_layout *layout, int axis, tl_size index, tl_size given);
 
 static inline bool layout_is_empty(const tl_layout *layout)

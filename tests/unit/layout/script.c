@@ -54,6 +54,8 @@ static bool apply_to_lists(tl_context *cx, const char *name, char *text, tl_layo
     list first, second, third;
     tl_sizes a = read_list(cx, &text, &first), b = read_list(cx, &text, &second),
              c = read_list(cx, &text, &third);
+    if (!tl_ok(cx))
+        return false;
     tl_size offset = c.count ? c.items[0] : tl_int(0);
     int64_t axis = a.count ? first.integers[0] : 0;
     if (strcmp(name, "layout") == 0)

@@ -12,6 +12,11 @@ TEST(operations_say_what_they_assume)
     static const example examples[] = {
         {"M,N; slice 1:-1, ::2", "shape=[M - 2, (N + 1) // 2] strides=[N, 2] offset=N"},
         {"N; slice :8; slice :4", "shape=[min(N, 4)] strides=[1] offset=0"},
+        {"K,N; reshape K,-1,4; slice :, 0, 3:", "shape=[K, 1] strides=[N, 1] offset=3; N % 4 == 0"},
+        {"1; reshape -1,T; squeeze 1", "shape=[1 // T] strides=[T] offset=0; 1 % T == 0"},
+        {"N; slice 1:2", "shape=[1] strides=[1] offset=1; N >= 2"},
+        {"N; slice 5::99999999999999999999; squeeze", "shape=[] strides=[] offset=5; N >= 6"},
+        {"N; slice 1::2; subview 0 | 3", "shape=[3] strides=[2] offset=1; N >= 6"},
         {"N; subview 2 | 2; within N", "shape=[2] strides=[1] offset=2; N >= 4"},
         {"N,3; within 30", "shape=[N, 3] strides=[3, 1] offset=0; N <= 10"},
         {"given N >= 8; N; subview 0 | 8", "shape=[8] strides=[1] offset=0"},
