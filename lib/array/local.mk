@@ -1,2 +1,2 @@
-public_HEADERS += lib/include/tensorlayout/dtype.h
-libtensorlayout_la_SOURCES += lib/array/dtype.c
+public_HEADERS += lib/include/tensorlayout/array.h lib/include/tensorlayout/dtype.h
+libtensorlayout_la_SOURCES += lib/array/array.c lib/array/dtype.c

@@ -2,6 +2,7 @@
 #ifndef TENSORLAYOUT_H
 #define TENSORLAYOUT_H
 
+#include <tensorlayout/array.h>
 #include <tensorlayout/context.h>
 #include <tensorlayout/copy.h>
 #include <tensorlayout/decoder.h>

@@ -120,6 +120,18 @@ bool tl_axis_resolve(tl_context *cx, int64_t axis, int rank, int *resolved)
     return true;
 }
 
+tl_size tl_layout_size(tl_context *cx, const tl_layout *layout, int64_t axis)
+{
+    int place;
+    return tl_axis_resolve(cx, axis, layout->rank, &place) ? layout->shape[place] : tl_int(0);
+}
+
+tl_size tl_layout_stride(tl_context *cx, const tl_layout *layout, int64_t axis)
+{
+    int place;
+    return tl_axis_resolve(cx, axis, layout->rank, &place) ? layout->strides[place] : tl_int(0);
+}
+
 size_t tl_layout_print(const tl_layout *layout, char *text, size_t capacity)
 {
     text_writer out = {text, capacity, 0};

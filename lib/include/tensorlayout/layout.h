@@ -64,6 +64,10 @@ static inline tl_sizes tl_layout_shape(const tl_layout *layout)
 /* Turns a possibly negative axis into one in [0, rank), or fails with TL_BAD_AXIS. */
 bool tl_axis_resolve(tl_context *cx, int64_t axis, int rank, int *resolved);
 
+/* The entries of one axis, where -1 is the innermost. They are 0 after a TL_BAD_AXIS. */
+tl_size tl_layout_size(tl_context *cx, const tl_layout *layout, int64_t axis);
+tl_size tl_layout_stride(tl_context *cx, const tl_layout *layout, int64_t axis);
+
 /* Fills `sizes` with `shape`, its one -1 inferred, and checks that it holds `count` elements. */
 bool tl_shape_infer(tl_context *cx, tl_size count, tl_sizes shape, tl_size sizes[TL_MAX_RANK]);
 
@@ -167,6 +171,10 @@ bool tl_layout_facts(tl_context *cx, const tl_layout *layout, tl_facts *facts);
  */
 size_t tl_sizes_print(tl_sizes sizes, char *text, size_t capacity);
 size_t tl_layout_print(const tl_layout *layout, char *text, size_t capacity);
+
+/* The same as {"shape":["N",8],"strides":[8,1],"offset":0}. Only the shape must be there. */
+size_t tl_layout_print_json(const tl_layout *layout, char *text, size_t capacity);
+bool tl_layout_parse_json(tl_context *cx, const char *text, tl_layout *layout);
 
 TL_END_DECLS
 

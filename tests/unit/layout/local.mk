@@ -2,6 +2,7 @@ check_PROGRAMS += tests/unit/layout/layout.test
 TESTS += tests/unit/layout/layout.test
 
 tests_unit_layout_layout_test_SOURCES = \
+	tests/unit/layout/arrays.c \
 	tests/unit/layout/chain.c \
 	tests/unit/layout/cover.c \
 	tests/unit/layout/expressions.c \
