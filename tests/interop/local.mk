@@ -1,5 +1,6 @@
 TESTS += tests/interop/run.sh
 EXTRA_DIST += \
+	tests/interop/algebra.py \
 	tests/interop/bodies.py \
 	tests/interop/cases.json \
 	tests/interop/chance.py \
@@ -15,11 +16,15 @@ EXTRA_DIST += \
 	tests/interop/test_cases.py \
 	tests/interop/test_chains.py \
 	tests/interop/test_docs.py \
+	tests/interop/test_expressions.py \
 	tests/interop/test_json.py \
 	tests/interop/test_kernels.py \
 	tests/interop/test_layouts.py \
 	tests/interop/test_npy.py \
+	tests/interop/test_rearrange.py \
 	tests/interop/test_roles.py \
 	tests/interop/test_safetensors.py \
+	tests/interop/test_search.py \
+	tests/interop/test_symbolic.py \
 	tests/interop/test_verify.py \
 	tests/interop/views.py

@@ -8,7 +8,7 @@ python=${PYTHON:-$suite/../../.venv/bin/python}
 export TENSORD="${TENSORD:-$PWD/tensord}"
 export PYTHONDONTWRITEBYTECODE=1 # the source tree may be read-only
 
-if ! "$python" -c 'import ml_dtypes, numpy, pytest, safetensors'; then
+if ! "$python" -c 'import einops, ml_dtypes, numpy, pytest, safetensors, sympy'; then
     echo "$python lacks the packages in $suite/requirements.txt."
     echo "Run ./bootstrap check, or set PYTHON to an interpreter that has them."
     [ "${CI:-}" = true ] && exit 1

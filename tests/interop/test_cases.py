@@ -7,39 +7,14 @@ case's figures come from, and `note` says where that source answers otherwise.
 
 import json
 import math
-import re
 from pathlib import Path
 
 import pytest
 
+from algebra import evaluate
 from chance import Chance
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text())
-
-
-def idiv(a, b):
-    return a // b if a * b >= 0 else -(-a // b)
-
-
-FUNCTIONS = {
-    "idiv": idiv,
-    "imod": lambda a, b: a - b * idiv(a, b),
-    "ceildiv": lambda a, b: -(-a // b),
-    "min": min,
-    "max": max,
-    "abs": abs,
-    "iabs": abs,
-}
-
-
-def evaluate(expression, bindings):
-    """With its symbols replaced, an expression is Python."""
-    text = re.sub(
-        r"[A-Za-z_][\w.]*",
-        lambda name: name[0] if name[0] in FUNCTIONS else str(bindings(name[0])),
-        str(expression),
-    )
-    return eval(text, {"__builtins__": FUNCTIONS})
 
 
 def same_expression(actual, expected):

@@ -15,22 +15,18 @@ def random_view(chance):
         layout["strides"] = strides = views.any_strides(chance, shape)
     else:
         layout["order"] = chance.choice("CCF")
-        strides = dense_strides(shape, layout["order"])
+        strides = views.dense_strides(shape, layout["order"])
     ops, view = views.random_chain(
         chance, views.addresses(shape, strides, offset), views.ON_LAYOUTS
     )
     return {"layout": layout, "ops": ops}, view
 
 
-def dense_strides(shape, order="C"):
-    return views.strides_of(np.empty([max(size, 1) for size in shape], order=order))
-
-
 def counted_facts(view, itemsize):
     """What follows from the addresses alone."""
     facts = {"rank": view.ndim, "count": view.size, "is_scalar": view.ndim == 0, "symbols": []}
     facts |= {"is_dense": view.flags.c_contiguous, "is_column_major": view.flags.f_contiguous}
-    facts["linear_strides"] = dense_strides(view.shape)
+    facts["linear_strides"] = views.dense_strides(view.shape)
     if view.size == 0:
         nothing = dict.fromkeys(["min_offset", "max_offset", "max_byte_offset"])
         return facts | nothing | {"extent": 0, "span": 0, "span_bytes": 0, "fits_uint32": False}
@@ -50,7 +46,7 @@ def counted_facts(view, itemsize):
 
 
 def stride_facts(shape, strides, offset):
-    is_matrix, is_linear = len(shape) >= 2, strides == dense_strides(shape)
+    is_matrix, is_linear = len(shape) >= 2, strides == views.dense_strides(shape)
     units = tuple(stride == 1 for stride in strides[-2:])
     orders = {(False, True): "row_major", (True, False): "column_major", (True, True): "either"}
     swapped_shape, swapped_strides = (items[:-2] + items[:-3:-1] for items in (shape, strides))
@@ -58,7 +54,7 @@ def stride_facts(shape, strides, offset):
         "is_linear": is_linear,
         "is_linear_no_padding": is_linear and offset == 0,
         "is_transposed_no_padding": (
-            is_matrix and swapped_strides == dense_strides(swapped_shape) and offset == 0
+            is_matrix and swapped_strides == views.dense_strides(swapped_shape) and offset == 0
         ),
         "last_dims_order": orders.get(units, "other"),
         "matrix_order": orders.get(units, "other") if len(shape) == 2 else "other",

@@ -1,5 +1,7 @@
 """Random view operations. Each returns its wire form and what NumPy makes of it."""
 
+import math
+
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
@@ -15,6 +17,12 @@ def strided(start, shape, strides):
 
 def strides_of(array):
     return [stride // array.itemsize for stride in array.strides]
+
+
+def dense_strides(shape, order="C"):
+    sizes = [max(size, 1) for size in shape]
+    inner = (sizes[axis + 1 :] if order == "C" else sizes[:axis] for axis in range(len(shape)))
+    return list(map(math.prod, inner))
 
 
 def reach(shape, strides):
