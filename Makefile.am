@@ -20,3 +20,4 @@ include api/local.mk
 include daemon/local.mk
 include tests/local.mk
 include bench/local.mk
+include examples/local.mk

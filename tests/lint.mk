@@ -3,7 +3,7 @@
 PYTHON ?= $(abs_top_srcdir)/.venv/bin/python
 
 # Found rather than listed, so that no file escapes. The paths start at the top of the sources.
-find_sources = $(shell cd $(top_srcdir) && find api bench daemon lib tests -type f \( $(1) \))
+find_sources = $(shell cd $(top_srcdir) && find api bench daemon examples lib tests -type f \( $(1) \))
 lint_units = $(call find_sources,-name '*.c' -o -name '*.cc' -o -name '*.cpp')
 lint_headers = $(call find_sources,-name '*.h')
 lint_scripts = $(call find_sources,-name '*.sh')
