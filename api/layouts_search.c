@@ -96,7 +96,7 @@ bool handle_compare(api_request *request)
     if (cx->status == TL_BAD_VALUE)
         tl_recover(cx);
     text *out = reply_json(request, 200, '{');
-    write_bool(out, "equal", coexist && tl_layout_equal(cx, &a, &b));
+    write_bool(out, "equal", tl_layout_equal(cx, &a, &b));
     tl_texts assumes = tl_assumptions(cx); /* before the search, which may use the budget up */
     tl_witness shared;
     tl_truth overlap = coexist ? tl_layout_find_shared(cx, &a, &b, &shared) : TL_FALSE;

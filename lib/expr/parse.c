@@ -55,7 +55,8 @@ static const function *find_function(const char *name, size_t length)
         {"iabs", NULL, false},
     };
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
-        if (strlen(functions[i].name) == length && memcmp(functions[i].name, name, length) == 0)
+        if (strlen(functions[i].name) == length &&
+            strncasecmp(functions[i].name, name, length) == 0)
             return &functions[i];
     return NULL;
 }

@@ -159,6 +159,8 @@ bool tl_layout_facts(tl_context *cx, const tl_layout *layout, tl_facts *facts)
     measure(cx, layout, facts);
     if (!tl_layout_is_concrete(layout))
         pay_for_results(cx, layout, facts);
+    if (!tl_ok(cx))
+        return tl_fail_in(cx, "the count and span of the layout");
     facts->last_dims_order = last_dims_order(layout);
     facts->matrix_order = layout->rank == 2 ? facts->last_dims_order : TL_MATRIX_OTHER;
     facts->index_fits_int32 = index_fits_int32(cx, facts);

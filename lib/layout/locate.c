@@ -33,17 +33,28 @@ static bool assume_inside(tl_context *cx, const tl_layout *layout, const tl_size
     return true;
 }
 
+/* Any index will do on an axis that is broadcast, so it stays at 0. */
+static void find_moving_axes(tl_context *cx, const tl_layout *layout, nesting *found)
+{
+    tl_layout moving;
+    layout_copy(&moving, layout);
+    for (int axis = 0; axis < layout->rank; axis++)
+        if (size_is(layout->strides[axis], 0))
+            moving.shape[axis] = tl_int(1);
+    find_nesting(cx, &moving, found);
+}
+
 static bool locate_symbolic(tl_context *cx, const tl_layout *layout, tl_size address,
                             tl_size *index, bool *found)
 {
     nesting axes;
     tl_size lowest, highest;
-    find_nesting(cx, layout, &axes);
+    find_moving_axes(cx, layout, &axes);
     if (axes.nested < axes.count || !has_known_directions(cx, layout) ||
         !tl_layout_bounds(cx, layout, &lowest, &highest))
         return tl_fail(cx, TL_UNBOUND_SYMBOL,
-                       "the index of address %s depends on the symbols in a way that no expression "
-                       "gives; bind them, or say more in `given`",
+                       "the axes are not known to nest, so the index of address %s is no simple "
+                       "expression; bind the symbols, or say more in `given`",
                        show_size(address).text);
     tl_size rest = read_digits(cx, layout, &axes, size_sub(cx, address, lowest), index);
     *found = assume_le(cx, rest, tl_int(0)) && assume_le(cx, tl_int(0), rest) &&

@@ -1,5 +1,7 @@
 """Symbolic views against the concrete ones that bindings make of them."""
 
+import itertools
+
 import numpy as np
 
 import views
@@ -94,7 +96,7 @@ def check_collision(replies):
     assert not replies[-1]["symbols"] or is_spoken_of(replies, bindings)
 
 
-def test_binding_last_equals_binding_first(daemon, chance, record_property):
+def test_binding_last_equals_binding_first(daemon, chance):
     decided, checked = [], 0
     for _ in rounds(300, 10000):
         body, replies = random_view(daemon, chance, random_shape(chance))
@@ -110,9 +112,57 @@ def test_binding_last_equals_binding_first(daemon, chance, record_property):
                 ]
                 check_binding(reply, bindings, *validate_all(daemon, bodies))
                 checked += 1
-    record_property("decided", sum(decided) / len(decided))
+    print(f"{sum(decided)} of {len(decided)} layouts have every predicate decided")
     assert sum(decided) >= 0.99 * len(decided)
     assert checked > len(decided)
+
+
+def random_entry(chance):
+    forms = ["{}", "{}", "{}", "{} + {}", "{}*{}", "{} - {}", "max({}, {})", "min({}, {})"]
+    forms += ["{} // 2", "{} % 3", "2*{} + 1"]
+    return chance.choice(forms).format(*chance.choices(["M", "N", "K", 1, 2, 3, 5], k=2))
+
+
+def random_body(chance):
+    """Unlike a view, it has unrelated strides, and premises that tie them at random."""
+    rank = chance.randint(1, 3)
+    layout = {key: [random_entry(chance) for _ in range(rank)] for key in ("shape", "strides")}
+    given = [
+        f"{random_entry(chance)} {chance.choice(['<', '<=', '>=', '=='])} {random_entry(chance)}"
+        for _ in range(chance.randint(0, 3))
+    ]
+    return {"layout": layout | {"offset": random_entry(chance)}, "given": given}
+
+
+def suitable_bindings(*bodies):
+    for values in itertools.product(range(6), repeat=3):
+        bindings = dict(zip("KMN", values, strict=True))
+        if all(
+            all(bind(body["given"], bindings)) and min(bind(body["layout"]["shape"], bindings)) > 0
+            for body in bodies
+        ):
+            yield bindings
+
+
+def test_no_small_binding_contradicts_an_answer_on_any_layout(daemon, chance):
+    proved = set()
+    for _ in rounds(60, 4000):
+        a, b = random_body(chance), random_body(chance)
+        reply = ask(daemon, "validate", a)
+        layouts = [{"layout": bind(a["layout"], bindings)} for bindings in suitable_bindings(a)]
+        if reply.status != 200:
+            assert not layouts, reply
+            continue
+        claims = {key for key in PREDICATES if reply.json()[key]}
+        for concrete in validate_all(daemon, layouts if claims else []):
+            assert all(concrete[key] for key in claims), (a, concrete)
+            proved |= claims
+        compared = ask(daemon, "compare", {"a": a, "b": b})
+        if compared.status == 200 and compared.json()["overlap"] is False:
+            for bindings in suitable_bindings(a, b):
+                first, second = (views.addresses(**bind(x["layout"], bindings)) for x in (a, b))
+                assert not np.isin(first, second).any(), (a, b, bindings)
+    assert "is_injective" in proved
 
 
 def test_substituting_integers_equals_binding_them(daemon, chance):
@@ -161,10 +211,15 @@ def test_resolve_and_locate_give_expressions(daemon, chance):
         bindings |= dict(zip(names, index, strict=True), at=address(layout, index))
         assert bind(offset, bindings) == bindings["at"]
         if found.status == 200:
-            assert bind(found.json()["index"], bindings) == index
+            assert address(layout, bind(found.json()["index"], bindings)) == bindings["at"]
             assert all(bind(found.json().get("assumes", []), bindings))
             located += 1
     assert located > 20
+
+
+def test_a_broadcast_axis_is_located_at_0(daemon):
+    body = {"layout": {"shape": ["M", "N"], "strides": [0, 1]}, "offset": "x"}
+    assert ask(daemon, "locate", body).json() == {"index": [0, "x"], "assumes": ["N >= x + 1"]}
 
 
 def test_a_gap_under_every_binding_assumes_nothing(daemon):

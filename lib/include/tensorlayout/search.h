@@ -28,7 +28,7 @@ tl_truth tl_layout_find_shared(tl_context *cx, const tl_layout *a, const tl_layo
 
 /*
  * Finds an index with that address, or sets `*found` to false for a gap. With symbols the index is
- * a list of expressions, and its bounds are assumed; if no one list serves every binding, the
+ * a list of expressions, and its bounds are assumed; where the axes may interleave, the
  * error is TL_UNBOUND_SYMBOL. A search that cannot tell is TL_TOO_COMPLEX.
  */
 bool tl_layout_locate(tl_context *cx, const tl_layout *layout, tl_size address,

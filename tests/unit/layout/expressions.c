@@ -119,6 +119,7 @@ TEST(spellings)
         {"N % 4 // 4", "0"},
         {"(2*N + 1) % 4", "2*(N % 2) + 1"},
         {"max(N, 0, -M) + iabs(-M)", "M + N"},
+        {"Max(N, Abs(M))", "max(M, N)"},
         {"min(8, N, 4)", "min(N, 4)"},
         {"idiv(N - 8, 3)", "idiv(N - 8, 3)"},
     };
