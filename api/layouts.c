@@ -27,34 +27,9 @@ static bool read_layout(tl_context *cx, json_t *object, tl_layout *layout)
 
 bool layouts_read_view(tl_context *cx, json_t *body, const char *known, tl_layout *layout)
 {
-    return fields_check(cx, body, known) && field_require(cx, body, "layout") &&
+    json_t *object = field_get(body, "layout");
+    return fields_check(cx, body, known) && (object || field_require(cx, body, "layout")) &&
            layouts_read_symbols(cx, body) &&
-           (read_layout(cx, field_get(body, "layout"), layout) || tl_fail_in(cx, "layout")) &&
+           (read_layout(cx, object, layout) || tl_fail_in(cx, "layout")) &&
            ops_apply(cx, body, "ops", layout);
-}
-
-void layouts_write_texts(text *out, const char *key, tl_texts texts)
-{
-    write_open(out, key, '[');
-    for (size_t i = 0; i < texts.count; i++)
-        write_word(out, NULL, texts.items[i]);
-    write_close(out, ']');
-}
-
-void layouts_write_index(text *out, const char *key, const int64_t *index, int rank)
-{
-    write_open(out, key, '[');
-    for (int axis = 0; axis < rank; axis++)
-        write_integer(out, NULL, index[axis]);
-    write_close(out, ']');
-}
-
-void layouts_write_bindings(text *out, tl_named_sizes bindings)
-{
-    if (bindings.count == 0)
-        return;
-    write_open(out, "bindings", '{');
-    for (size_t i = 0; i < bindings.count; i++)
-        write_size(out, bindings.items[i].name, bindings.items[i].value);
-    write_close(out, '}');
 }

@@ -1,6 +1,7 @@
 /* From an index to its address, back again, and from one layout to another. */
 #include "api/fields.h"
 #include "api/indices.h"
+#include "api/json/write.h"
 #include "api/layouts.h"
 #include "api/reply.h"
 #include "api/routes.h"
@@ -8,8 +9,12 @@
 /* Ends a reply with what it took for granted, if anything. */
 static bool finish(tl_context *cx, text *out, tl_texts assumes)
 {
-    if (assumes.count > 0)
-        layouts_write_texts(out, "assumes", assumes);
+    if (assumes.count == 0)
+        return tl_ok(cx);
+    write_open(out, "assumes", '[');
+    for (size_t i = 0; i < assumes.count; i++)
+        write_word(out, NULL, assumes.items[i]);
+    write_close(out, ']');
     return tl_ok(cx);
 }
 
@@ -74,12 +79,30 @@ static bool read_side(tl_context *cx, json_t *body, const char *key, tl_layout *
             tl_fail_in(cx, "%s", key));
 }
 
+static void write_index(text *out, const char *key, const int64_t *index, int rank)
+{
+    write_open(out, key, '[');
+    for (int axis = 0; axis < rank; axis++)
+        write_integer(out, NULL, index[axis]);
+    write_close(out, ']');
+}
+
+static void write_bindings(text *out, tl_named_sizes bindings)
+{
+    if (bindings.count == 0)
+        return;
+    write_open(out, "bindings", '{');
+    for (size_t i = 0; i < bindings.count; i++)
+        write_size(out, bindings.items[i].name, bindings.items[i].value);
+    write_close(out, '}');
+}
+
 static void write_shared(text *out, const tl_witness *shared, int rank_a, int rank_b)
 {
     write_open(out, "shared", '{');
-    layouts_write_index(out, "a", shared->first, rank_a);
-    layouts_write_index(out, "b", shared->second, rank_b);
-    layouts_write_bindings(out, shared->bindings);
+    write_index(out, "a", shared->first, rank_a);
+    write_index(out, "b", shared->second, rank_b);
+    write_bindings(out, shared->bindings);
     write_close(out, '}');
 }
 

@@ -35,13 +35,9 @@ static bool make_viewed(tl_context *cx, const tl_size *sizes, tl_layout *layout)
 static bool validate(tl_context *cx, maker *make, const tl_size *sizes)
 {
     tl_layout layout;
-    tl_facts facts;
-    tl_witness collision;
-    tl_size partition[TL_MAX_RANK];
-    if (!make(cx, sizes, &layout) || !tl_layout_facts(cx, &layout, &facts))
-        return false;
-    tl_layout_partition_offset(cx, &layout, partition);
-    return tl_layout_find_collision(cx, &layout, &collision) == TL_FALSE;
+    tl_description found;
+    return make(cx, sizes, &layout) && tl_layout_describe(cx, &layout, NULL, &found) &&
+           found.is_injective == TL_TRUE;
 }
 
 /* Symbols die with their scope, so they are read anew each time. Integers are read once. */

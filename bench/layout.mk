@@ -1,4 +1,4 @@
-layout_rows = layout-library layout-http layout-hard
+layout_rows = layout-library layout-http layout-bulk layout-hard
 
 EXTRA_PROGRAMS += bench/layout
 bench_layout_SOURCES = bench/layout.c

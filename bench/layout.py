@@ -73,6 +73,27 @@ def over_http(daemon: Daemon) -> None:
         compare(f"POST /v1/layouts/validate, rank 4, {title}", "k/s", cases, rounds=3)
 
 
+def in_bulk(daemon: Daemon) -> None:
+    def items(count: int, call: str, body: object) -> Measure:
+        text = json.dumps(body)
+        return lambda: count * request_rate(daemon.port, f"/v1/layouts/{call}", text) / 1e3
+
+    bodies = [{"layout": {"shape": random_shape()}, "ops": OPS[:1]} for _ in range(1000)]
+    validations = {
+        "one in each request": items(1, "validate", bodies[0]),
+        "1,000 in a list": items(len(bodies), "validate", bodies),
+    }
+    compare("Layouts of rank 4, transposed and validated", "k/s", validations, rounds=3)
+    shape = random_shape()
+    indices = [[random.randrange(size) for size in shape] for _ in range(100_000)]
+    layout = {"layout": {"shape": shape}}
+    resolutions = {
+        "one in each request": items(1, "resolve", {**layout, "index": indices[0]}),
+        "100,000 in a request": items(len(indices), "resolve", {**layout, "indices": indices}),
+    }
+    compare("Indices of rank 4, resolved", "k/s", resolutions, rounds=3)
+
+
 def first_byte_ms(daemon: Daemon, method: str, path: str, body: bytes | None = None) -> float:
     """A refusal counts as an answer."""
     connection = http.client.HTTPConnection(LOOPBACK, daemon.port)
@@ -105,7 +126,7 @@ def hard(daemon: Daemon) -> None:
 
 
 def main() -> None:
-    on_daemon = {"layout-http": over_http, "layout-hard": hard}
+    on_daemon = {"layout-http": over_http, "layout-bulk": in_bulk, "layout-hard": hard}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tensord", help="the daemon to time")
     parser.add_argument("timer", help="the program built from layout.c")

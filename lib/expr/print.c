@@ -11,31 +11,26 @@ static bool is_infix(const atom *x)
     return x->kind == ATOM_FLOORDIV || x->kind == ATOM_MOD;
 }
 
-static inline void write_if(text_writer *out, bool wanted, const char *text)
-{
-    if (wanted)
-        text_write(out, text);
-}
-
 static void write_operand(text_writer *out, tl_size size)
 {
     const atom *x = as_atom(size);
     bool bare = size.terms ? x && !is_infix(x) : size.constant >= 0;
-    write_if(out, !bare, "(");
+    text_write_if(out, !bare, "(");
     text_write_size(out, size);
-    write_if(out, !bare, ")");
+    text_write_if(out, !bare, ")");
 }
 
 static void write_atom(text_writer *out, const atom *x, bool alone)
 {
     if (x->name) {
-        text_write(out, x->name);
+        for (const char *c = x->name; *c; c++) /* names are too short for memcpy to pay */
+            text_write_bytes(out, c, 1);
     } else if (is_infix(x)) {
-        write_if(out, !alone, "(");
+        text_write_if(out, !alone, "(");
         write_operand(out, x->left);
         text_write(out, x->kind == ATOM_MOD ? " % " : " // ");
         write_operand(out, x->right);
-        write_if(out, !alone, ")");
+        text_write_if(out, !alone, ")");
     } else {
         text_write(out, x->kind == ATOM_MIN ? "min(" : x->kind == ATOM_MAX ? "max(" : "idiv(");
         text_write_size(out, x->left);
@@ -50,7 +45,7 @@ static void write_factors(text_writer *out, term t, bool alone)
     for (int i = 0, power; i < t.degree; i += power) {
         for (power = 1; i + power < t.degree && t.factors[i + power] == t.factors[i];)
             power++;
-        write_if(out, i > 0, "*");
+        text_write_if(out, i > 0, "*");
         write_atom(out, t.factors[i], alone);
         if (power > 1) {
             text_write(out, "**");
@@ -62,19 +57,20 @@ static void write_factors(text_writer *out, term t, bool alone)
 static void write_term(text_writer *out, term t, bool first)
 {
     bool negative = t.coefficient < 0, unit = magnitude(t.coefficient) == 1 && t.degree > 0;
-    write_if(out, first && negative, "-");
-    write_if(out, !first, negative ? " - " : " + ");
+    text_write_if(out, first && negative, "-");
+    text_write_if(out, !first && negative, " - ");
+    text_write_if(out, !first && !negative, " + ");
     if (!unit) {
         text_write_unsigned(out, magnitude(t.coefficient));
-        write_if(out, t.degree > 0, "*");
+        text_write_if(out, t.degree > 0, "*");
     }
     /* A leading minus binds tighter than a division. */
     write_factors(out, t, unit && t.degree == 1 && !(first && negative));
 }
 
-void text_write_size(text_writer *out, tl_size size)
+void text_write_polynomial(text_writer *out, tl_size size)
 {
-    int count = term_count(size) + (size.constant != 0 || !size.terms);
+    int count = term_count(size) + (size.constant != 0);
     for (int i = 0; i < count; i++)
         write_term(out, term_at(size, i), i == 0);
 }
@@ -109,7 +105,7 @@ void text_write_sizes(text_writer *out, tl_sizes sizes)
 {
     text_write(out, "[");
     for (size_t i = 0; i < sizes.count; i++) {
-        write_if(out, i > 0, ", ");
+        text_write_if(out, i > 0, ", ");
         text_write_size(out, sizes.items[i]);
     }
     text_write(out, "]");

@@ -9,13 +9,31 @@ void text_write_past_end(text_writer *out, const char *bytes, size_t length)
     out->length += length;
 }
 
+static inline void fill_digits(char *first, char *end, uint64_t value)
+{
+    for (; end > first; value /= 10)
+        *--end = (char)('0' + value % 10);
+}
+
+__attribute__((cold, noinline)) static void write_digits_past_end(text_writer *out, uint64_t value,
+                                                                  size_t count)
+{
+    char digits[sizeof "18446744073709551615"];
+    fill_digits(digits, digits + count, value);
+    text_write_past_end(out, digits, count);
+}
+
 void text_write_unsigned(text_writer *out, uint64_t value)
 {
-    char digits[sizeof "18446744073709551615"], *end = digits + sizeof digits, *first = end;
-    do
-        *--first = (char)('0' + value % 10);
-    while (value /= 10);
-    text_write_bytes(out, first, (size_t)(end - first));
+    size_t count = 1, start = out->length;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        count++;
+    if (start + count >= out->capacity) {
+        write_digits_past_end(out, value, count);
+        return;
+    }
+    out->length += count;
+    fill_digits(out->text + start, out->text + out->length, value);
 }
 
 size_t text_finish(text_writer *out)

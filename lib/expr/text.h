@@ -2,7 +2,7 @@
 #ifndef LIB_EXPR_TEXT_H
 #define LIB_EXPR_TEXT_H
 
-#include <tensorlayout/size.h>
+#include "lib/expr/arithmetic.h"
 
 #include <string.h>
 
@@ -29,9 +29,25 @@ static inline void text_write(text_writer *out, const char *text)
     text_write_bytes(out, text, strlen(text));
 }
 
+static inline void text_write_if(text_writer *out, bool wanted, const char *text)
+{
+    if (wanted)
+        text_write(out, text);
+}
+
 void text_write_unsigned(text_writer *out, uint64_t value);
-void text_write_size(text_writer *out, tl_size size);
+void text_write_polynomial(text_writer *out, tl_size size);
 void text_write_sizes(text_writer *out, tl_sizes sizes);
+
+static inline void text_write_size(text_writer *out, tl_size size)
+{
+    if (size.terms) {
+        text_write_polynomial(out, size);
+        return;
+    }
+    text_write_if(out, size.constant < 0, "-");
+    text_write_unsigned(out, magnitude(size.constant));
+}
 
 /* "left relation right", in the scope's memory. */
 const char *relation_text(tl_context *cx, tl_size left, const char *relation, tl_size right);

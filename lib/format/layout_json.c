@@ -1,35 +1,40 @@
 /* A layout as the JSON object {"shape": [...], "strides": [...], "offset": ...}. */
-#include "lib/layout/view.h"
+#include "lib/format/layout_json.h"
 
 #include <jansson.h>
 
-static void write_entry(text_writer *out, tl_size size)
+void write_json_size(text_writer *out, tl_size size)
 {
-    const char *quote = tl_size_is_constant(size) ? "" : "\"";
-    text_write(out, quote);
+    text_write_if(out, !tl_size_is_constant(size), "\"");
     text_write_size(out, size);
-    text_write(out, quote);
+    text_write_if(out, !tl_size_is_constant(size), "\"");
 }
 
-static void write_list(text_writer *out, tl_sizes sizes)
+void write_json_sizes(text_writer *out, tl_sizes sizes)
 {
+    text_write(out, "[");
     for (size_t i = 0; i < sizes.count; i++) {
-        if (i > 0)
-            text_write(out, ",");
-        write_entry(out, sizes.items[i]);
+        text_write_if(out, i > 0, ",");
+        write_json_size(out, sizes.items[i]);
     }
+    text_write(out, "]");
+}
+
+void write_json_layout(text_writer *out, const tl_layout *layout)
+{
+    text_write(out, "{\"shape\":");
+    write_json_sizes(out, tl_layout_shape(layout));
+    text_write(out, ",\"strides\":");
+    write_json_sizes(out, layout_strides(layout));
+    text_write(out, ",\"offset\":");
+    write_json_size(out, layout->offset);
+    text_write(out, "}");
 }
 
 size_t tl_layout_print_json(const tl_layout *layout, char *text, size_t capacity)
 {
     text_writer out = {text, capacity, 0};
-    text_write(&out, "{\"shape\":[");
-    write_list(&out, tl_layout_shape(layout));
-    text_write(&out, "],\"strides\":[");
-    write_list(&out, layout_strides(layout));
-    text_write(&out, "],\"offset\":");
-    write_entry(&out, layout->offset);
-    text_write(&out, "}");
+    write_json_layout(&out, layout);
     return text_finish(&out);
 }
 

@@ -8,7 +8,8 @@ libtensorlayout_la_SOURCES += \
 	lib/format/charconv.cc lib/format/charconv.h \
 	lib/format/decimal.c lib/format/decimal.h \
 	lib/format/decoder.c \
-	lib/format/layout_json.c \
+	lib/format/description_json.c \
+	lib/format/layout_json.c lib/format/layout_json.h \
 	lib/format/literal_parse.c \
 	lib/format/literal_print.c \
 	lib/format/npy.c \

@@ -6,6 +6,7 @@
 #include <tensorlayout/context.h>
 #include <tensorlayout/copy.h>
 #include <tensorlayout/decoder.h>
+#include <tensorlayout/description.h>
 #include <tensorlayout/device.h>
 #include <tensorlayout/dtype.h>
 #include <tensorlayout/layout.h>

@@ -132,14 +132,19 @@ tl_size tl_layout_stride(tl_context *cx, const tl_layout *layout, int64_t axis)
     return tl_axis_resolve(cx, axis, layout->rank, &place) ? layout->strides[place] : tl_int(0);
 }
 
+void text_write_layout(text_writer *out, const tl_layout *layout)
+{
+    text_write(out, "shape=");
+    text_write_sizes(out, tl_layout_shape(layout));
+    text_write(out, " strides=");
+    text_write_sizes(out, layout_strides(layout));
+    text_write(out, " offset=");
+    text_write_size(out, layout->offset);
+}
+
 size_t tl_layout_print(const tl_layout *layout, char *text, size_t capacity)
 {
     text_writer out = {text, capacity, 0};
-    text_write(&out, "shape=");
-    text_write_sizes(&out, tl_layout_shape(layout));
-    text_write(&out, " strides=");
-    text_write_sizes(&out, layout_strides(layout));
-    text_write(&out, " offset=");
-    text_write_size(&out, layout->offset);
+    text_write_layout(&out, layout);
     return text_finish(&out);
 }

@@ -1,10 +1,12 @@
 public_HEADERS += lib/include/tensorlayout/layout.h lib/include/tensorlayout/search.h
+public_HEADERS += lib/include/tensorlayout/description.h
 libtensorlayout_la_SOURCES += \
 	lib/layout/address.c \
 	lib/layout/axes.c \
 	lib/layout/cover.c \
 	lib/layout/decide.c \
 	lib/layout/decide.h \
+	lib/layout/description.c \
 	lib/layout/disjoint.c \
 	lib/layout/equation.c \
 	lib/layout/equation.h \

@@ -78,6 +78,8 @@ static inline int axis_by_speed(int rank, tl_order order, int step)
     return order == TL_ROW_MAJOR ? rank - 1 - step : step;
 }
 
+void text_write_layout(text_writer *out, const tl_layout *layout);
+
 bool sizes_equal(tl_context *cx, tl_sizes a, tl_sizes b);
 
 void dense_strides(tl_context *cx, tl_sizes shape, tl_order order, tl_size *strides);

@@ -104,6 +104,27 @@ TEST(axes_count_from_either_end)
     CHECK(tl_layout_stride(&cx, &layout, 3).constant == 0 && cx.status == TL_BAD_AXIS);
 }
 
+TEST(a_description_is_cut_like_snprintf_at_any_length)
+{
+    tl_context cx;
+    tl_layout layout;
+    tl_description found;
+    char whole[1024], part[sizeof whole];
+    tl_context_init(&cx);
+    REQUIRE(tl_layout_parse_json(&cx, "{\"shape\": [\"N\", 1000], \"strides\": [0, 7]}", &layout));
+    REQUIRE(tl_layout_describe(&cx, &layout, &(tl_dtype){TL_FLOAT32}, &found));
+    size_t length = tl_description_print_json(&found, whole, sizeof whole);
+    CHECK(strstr(whole, "\"max_byte_offset\":27972,\"span_bytes\":27976,") != NULL);
+    CHECK(strstr(whole, "{\"indices\":[[0,0],[1,0]],\"bindings\":{\"N\":") != NULL);
+    for (size_t capacity = 1; capacity <= length; capacity++) {
+        memset(part, '#', sizeof part);
+        CHECK(tl_description_print_json(&found, part, capacity) == length);
+        CHECK(strlen(part) == capacity - 1 && part[capacity] == '#');
+        CHECK(memcmp(part, whole, capacity - 1) == 0);
+    }
+    tl_context_destroy(&cx);
+}
+
 TEST(json_reads_back)
 {
     static const char *const pairs[][2] = {
