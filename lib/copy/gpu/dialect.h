@@ -19,11 +19,12 @@ typedef long int64_t;
 #define GPU_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define GPU_HIGH_PRODUCT(a, b) mul_hi(a, b)
 #define GPU_UNROLL
+#define GPU_KEEP_LOOP
 
 #elif defined(__CUDACC__)
 #include <stdint.h>
 #define GPU_FUNCTION static __device__ __forceinline__
-#define GPU_KERNEL extern "C" __global__ __launch_bounds__(GPU_THREADS, 4)
+#define GPU_KERNEL extern "C" __global__ __launch_bounds__(GPU_THREADS, 5)
 #define GPU_ARGUMENT const __grid_constant__ /* indexed where it lies, never copied */
 #define GPU_GLOBAL
 #define GPU_LOCAL
@@ -33,6 +34,7 @@ typedef long int64_t;
 #define GPU_BARRIER() __syncthreads()
 #define GPU_HIGH_PRODUCT(a, b) __umulhi(a, b)
 #define GPU_UNROLL _Pragma("unroll")
+#define GPU_KEEP_LOOP _Pragma("unroll 1")
 
 #else
 #include <stdint.h>
@@ -41,6 +43,7 @@ typedef long int64_t;
 #define GPU_LOCAL
 #define GPU_HIGH_PRODUCT(a, b) ((uint32_t)((uint64_t)(a) * (b) >> 32))
 #define GPU_UNROLL
+#define GPU_KEEP_LOOP
 #endif
 
 #endif

@@ -11,6 +11,7 @@ enum {
     GPU_THREADS = 256,
     GPU_BATCH = 4,   /* the words that a thread has in flight */
     GPU_WIDEST = 16, /* bytes in a word */
+    GPU_BANK = 4,    /* bytes across one bank of shared memory */
     GPU_LINE = 128,  /* bytes in a cache line, and across the banks of shared memory */
     GPU_TILE_BYTES = GPU_THREADS * GPU_BATCH * GPU_WIDEST,
     GPU_MOST_AXES = 32,

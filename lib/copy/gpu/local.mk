@@ -9,6 +9,7 @@ gpu_kernel_sources = \
 	lib/copy/gpu/dialect.h \
 	lib/copy/gpu/job.h \
 	lib/copy/gpu/words.h \
+	lib/copy/gpu/transpose.h \
 	lib/copy/gpu/kernels.h
 
 lib_copy_gpu_libgpu_la_SOURCES = \

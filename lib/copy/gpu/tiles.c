@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { WARP = 32, BANK = 4 }; /* threads that read together; bytes across one bank */
+enum { WARP = 32 }; /* the threads that read together */
 
 struct grouping {
     struct gpu_axis members[2][GPU_MOST_AXES];
@@ -147,7 +147,7 @@ static void choose_swizzle(struct gpu_job *job)
     const struct gpu_side *to = &job->sides[GPU_TO], *from = &job->sides[GPU_FROM];
     uint32_t collected = to->per_word * from->element, threads = to->extent.value / to->per_word;
     uint32_t pitch = threads > 1 ? collected * from->extent.value : collected / to->extent.value;
-    uint32_t unit = MAX(from->element, BANK);
+    uint32_t unit = MAX(from->element, GPU_BANK);
     while (threads > 1 && unit * threads < MIN(WARP * from->element, GPU_LINE))
         unit *= 2;
     pitch = MAX(pitch & -pitch, unit);

@@ -33,6 +33,17 @@ typedef struct __attribute__((aligned(16))) gpu_word {
             *(space uint8_t *)(at) = (uint8_t)(word).low;   \
     } while (0)
 
+/*
+ * Calls a function with a size of 1 to 16 bytes as its last argument. The size is a constant in
+ * each branch, so no test stands between one access and the next. OpenCL C 1.2 has no "...".
+ */
+#define GPU_WITH_CONSTANT_SIZE(size, function, a, b, c, d) \
+    ((size) == 16  ? function(a, b, c, d, 16)              \
+     : (size) == 8 ? function(a, b, c, d, 8)               \
+     : (size) == 4 ? function(a, b, c, d, 4)               \
+     : (size) == 2 ? function(a, b, c, d, 2)               \
+                   : function(a, b, c, d, 1))
+
 GPU_FUNCTION gpu_word word_of(uint64_t low)
 {
     gpu_word word = {low, 0};
@@ -47,12 +58,19 @@ GPU_FUNCTION gpu_word word_insert(gpu_word word, gpu_word part, uint32_t place)
     return word;
 }
 
+/* Written as a rotation, this would compile to an instruction that Oclgrind lacks. */
+GPU_FUNCTION uint64_t halves_in_order(uint64_t bits, bool are_swapped)
+{
+    uint32_t low = (uint32_t)bits, high = (uint32_t)(bits >> 32);
+    return (uint64_t)(are_swapped ? low : high) << 32 | (are_swapped ? high : low);
+}
+
 /* Moves each byte from its place to that place ^ key, for a key of 0, 4, 8 or 12. */
 GPU_FUNCTION gpu_word word_shuffle(gpu_word word, uint32_t key)
 {
     uint64_t low = key & 8 ? word.high : word.low, high = key & 8 ? word.low : word.high;
-    word.low = key & 4 ? low << 32 | low >> 32 : low;
-    word.high = key & 4 ? high << 32 | high >> 32 : high;
+    word.low = halves_in_order(low, key & 4);
+    word.high = halves_in_order(high, key & 4);
     return word;
 }
 
@@ -78,6 +96,7 @@ GPU_FUNCTION uint32_t quotient(uint32_t n, struct gpu_divisor divisor)
 struct gpu_batch {
     uint32_t offset[2][GPU_BATCH]; /* from each side's start; signed, but summed modulo 2^32 */
     bool is_inside[GPU_BATCH];
+    uint32_t first; /* in a tile, the number of the first word's first element */
 };
 
 GPU_FUNCTION void batch_clear(struct gpu_batch *batch, int k, bool is_inside)
@@ -98,9 +117,7 @@ GPU_FUNCTION void batch_advance(struct gpu_batch *batch, const struct gpu_job *j
                                 uint32_t *index)
 {
     const struct gpu_side *group = &job->sides[side];
-    GPU_UNROLL
-    for (int k = 0; k < GPU_BATCH; k++)
-        batch->is_inside[k] &= index[k] < group->volume;
+    GPU_KEEP_LOOP
     for (uint32_t i = group->first_axis; i < group->last_axis; i++) {
         GPU_UNROLL
         for (int k = 0; k < GPU_BATCH; k++) {
@@ -122,7 +139,7 @@ GPU_FUNCTION int64_t batch_address(const struct gpu_batch *batch, const struct g
 
 /* Every load is issued before the first is used. */
 GPU_FUNCTION void batch_read(const struct gpu_batch *batch, const struct gpu_job *job,
-                             GPU_GLOBAL const uint8_t *from, uint32_t size, gpu_word *words)
+                             GPU_GLOBAL const uint8_t *from, gpu_word *words, uint32_t size)
 {
     GPU_UNROLL
     for (int k = 0; k < GPU_BATCH; k++) {
@@ -132,28 +149,11 @@ GPU_FUNCTION void batch_read(const struct gpu_batch *batch, const struct gpu_job
     }
 }
 
-/* With a constant size in each branch, no test stands between one load and the next. */
-GPU_FUNCTION void batch_load(const struct gpu_batch *batch, const struct gpu_job *job,
-                             GPU_GLOBAL const uint8_t *from, gpu_word *words)
-{
-    uint32_t size = job->sides[GPU_FROM].word;
-    if (size == 16)
-        batch_read(batch, job, from, 16, words);
-    else if (size == 8)
-        batch_read(batch, job, from, 8, words);
-    else if (size == 4)
-        batch_read(batch, job, from, 4, words);
-    else if (size == 2)
-        batch_read(batch, job, from, 2, words);
-    else
-        batch_read(batch, job, from, 1, words);
-}
-
 GPU_FUNCTION void batch_store(const struct gpu_batch *batch, const struct gpu_job *job,
-                              GPU_GLOBAL uint8_t *to, int k, gpu_word word)
+                              GPU_GLOBAL uint8_t *to, int k, gpu_word word, uint32_t size)
 {
     GPU_GLOBAL uint8_t *at = to + batch_address(batch, job, GPU_TO, k);
-    GPU_WRITE(GPU_GLOBAL, at, job->sides[GPU_TO].word, word);
+    GPU_WRITE(GPU_GLOBAL, at, size, word);
 }
 
 #endif

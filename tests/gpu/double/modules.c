@@ -76,16 +76,18 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 static void run_block(CUfunction kernel, uint32_t block, uint8_t *to, const uint8_t *from,
                       const struct gpu_job *job)
 {
-    _Alignas(gpu_word) uint8_t tile[GPU_TILE_BYTES];
+    struct gpu_tile tile;
     uint32_t first = cuda_double_control()->miscopies != 0;
     if (kernel->kind == TILES) {
-        memset(tile, 0xA5, sizeof tile);
+        memset(&tile, 0xA5, sizeof tile);
         for (uint32_t thread = 0; thread < GPU_THREADS; thread++)
-            tile_load(job, tile, from, block, thread);
+            tile_prepare(job, &tile, block, thread);
+        for (uint32_t thread = 0; thread < GPU_THREADS; thread++)
+            tile_load(job, &tile, from, block, thread);
     }
     for (uint32_t thread = GPU_THREADS; thread-- > first;) {
         if (kernel->kind == TILES)
-            tile_store(job, to, tile, block, thread, kernel->converts);
+            tile_store(job, to, &tile, block, thread, kernel->converts);
         else if (kernel->kind == ROWS)
             move_rows(job, to, from, block, thread, kernel->converts);
         else

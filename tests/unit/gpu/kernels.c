@@ -161,3 +161,49 @@ TEST(addresses_past_two_to_the_31)
     array_free(&from);
     array_free(&to);
 }
+
+static tl_view matrix(void *data, int64_t rows, int64_t columns, int64_t down, int64_t across)
+{
+    return (tl_view){
+        data,
+        TL_UINT8,
+        {2, tl_int(0), {tl_int(rows), tl_int(columns)}, {tl_int(down), tl_int(across)}}};
+}
+
+/* Element (i, j) is noise[i + j], so the host needs no copy of the matrix. */
+static void check_huge_transpose(tl_device_buffer *to, tl_device_buffer *from, int64_t rows,
+                                 int64_t columns)
+{
+    tl_context *cx = test_context();
+    uint8_t *noise = test_allocate((size_t)(rows + columns)), *row = test_allocate((size_t)rows);
+    for (int64_t i = 0; i < rows + columns; i++)
+        noise[i] = (uint8_t)test_random();
+    tl_placed_view sums = {NULL, matrix(noise, rows, columns, 1, 1)};
+    tl_placed_view source = {from, matrix(NULL, rows, columns, columns, 1)};
+    tl_placed_view target = {to, matrix(NULL, rows, columns, 1, rows)};
+    tl_placed_view result = {to, matrix(NULL, columns, rows, rows, 1)};
+    REQUIRE(CHECK_OK(cx, tl_device_copy(cx, NULL, &source, &sums) &&
+                             tl_device_copy(cx, NULL, &target, &source)));
+    for (int64_t i = 0; i < columns; i++)
+        REQUIRE(tl_device_pack(cx, &(tl_piece){row, TL_UINT8, i * rows, rows}, &result) &&
+                memcmp(row, noise + i, (size_t)rows) == 0);
+}
+
+static void free_buffer(void *buffer)
+{
+    tl_device_buffer_free(buffer);
+    tl_device_trim(test_device());
+}
+
+TEST(more_than_two_to_the_31_elements_in_the_full_run)
+{
+    tl_context *cx = test_context();
+    int64_t rows = test_rounds(528, 1048592), columns = 2064;
+    tl_device_buffer *buffers[2];
+    for (int i = 0; i < 2; i++) {
+        buffers[i] = tl_device_buffer_new(cx, test_device(), (size_t)(rows * columns));
+        test_defer(free_buffer, buffers[i]);
+    }
+    REQUIRE(CHECK_OK(cx, tl_ok(cx)));
+    check_huge_transpose(buffers[0], buffers[1], rows, columns);
+}

@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { WARP = 32, SECTOR = 32, BANKS = 32, BANK_BYTES = 4, SAMPLED_BLOCKS = 40, IDLE = -1 };
+enum { WARP = 32, SECTOR = 32, BANKS = 32, SAMPLED_BLOCKS = 40, IDLE = -1 };
 
 struct tally {
     double wanted_bytes, sectors, least_passes, passes;
@@ -31,13 +31,13 @@ static void count_sectors(struct tally *tally, const int64_t addresses[WARP], ui
 /* Wide words are served to half or a quarter of a warp at a time. */
 static void count_passes(struct tally *tally, const int64_t places[WARP], uint32_t size)
 {
-    int together = MIN(WARP, BANKS * BANK_BYTES / (int)size);
+    int together = MIN(WARP, BANKS * GPU_BANK / (int)size);
     for (const int64_t *group = places; group < places + WARP; group += together) {
         int words[BANKS] = {0}, most = 0;
         for (int lane = 0; lane < together; lane++) {
-            if (!is_first_in_unit(group, lane, BANK_BYTES))
+            if (!is_first_in_unit(group, lane, GPU_BANK))
                 continue;
-            int in_bank = ++words[group[lane] / BANK_BYTES % BANKS];
+            int in_bank = ++words[group[lane] / GPU_BANK % BANKS];
             most = MAX(most, in_bank);
         }
         tally->least_passes += most > 0;
@@ -51,15 +51,15 @@ static int64_t address_of(const struct gpu_batch *batch, const struct gpu_job *j
 }
 
 /* One access of a warp, whose first thread has the word that begins at `first`. */
-static void count_tile_access(struct tally *tally, const struct gpu_job *job, int side,
-                              uint32_t block, uint32_t first)
+static void count_tile_access(struct tally *tally, const struct gpu_job *job,
+                              const struct gpu_tile *tile, int side, uint32_t block, uint32_t first)
 {
     const struct gpu_side *own = &job->sides[side];
     uint32_t element = job->sides[GPU_FROM].element, size = side == GPU_TO ? element : own->word;
     int64_t addresses[WARP], places[WARP];
     for (uint32_t lane = 0; lane < WARP; lane++) {
         struct gpu_batch batch;
-        tile_locate(&batch, job, side, block, first + lane * own->per_word);
+        tile_locate(&batch, job, tile, side, block, first + lane * own->per_word);
         addresses[lane] = address_of(&batch, job, side);
     }
     count_sectors(tally, addresses, own->word);
@@ -76,8 +76,11 @@ static void count_tile_access(struct tally *tally, const struct gpu_job *job, in
 
 static void count_tile(struct tally *tally, const struct gpu_job *job, int side, uint32_t block)
 {
+    struct gpu_tile tile;
+    for (uint32_t thread = 0; thread < GPU_THREADS; thread++)
+        tile_prepare(job, &tile, block, thread);
     for (uint32_t first = 0; first < tile_elements(job); first += WARP * job->sides[side].per_word)
-        count_tile_access(tally, job, side, block, first);
+        count_tile_access(tally, job, &tile, side, block, first);
 }
 
 static void count_rows(struct tally *tally, const struct gpu_job *job, int side, uint32_t block)
