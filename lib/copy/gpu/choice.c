@@ -4,7 +4,11 @@
  * That depends on the bus, the processor and above all the conversion, so it is timed rather than
  * modelled. A verdict is trusted only for copies that suit the device at least as well as the
  * sample did: no smaller, and dense on both sides, so that the host's share is plain copying.
+ *
+ * The sample takes longer than most copies. So a probe that fits in the cache comes first, and
+ * settles the matter if the host converts faster than the bytes could travel.
  */
+#include "lib/copy/engine.h"
 #include "lib/copy/gpu/sample.h"
 
 #include <math.h>
@@ -12,7 +16,13 @@
 #include <sys/param.h>
 #include <time.h>
 
-enum { SAMPLE_BYTES = 2 * GPU_STAGE_BYTES, SAMPLE_COLUMNS = 1024, ROUNDS = 3 };
+enum {
+    SAMPLE_BYTES = 2 * GPU_STAGE_BYTES,
+    SAMPLE_COLUMNS = 1024,
+    PROBE_BYTES = 32 << 10,
+    PROBE_COLUMNS = 64,
+    ROUNDS = 3,
+};
 
 static const double MARGIN = 1.5; /* more than timings drift between runs */
 
@@ -23,34 +33,59 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static bool time_sample(tl_context *cx, tl_device *device, const struct gpu_sample *sample,
-                        bool *is_faster)
+/* The length of a sample is in the wider of its two types. */
+static struct gpu_sample_form resized(struct gpu_sample_form form, size_t bytes, int64_t columns)
 {
-    double on_host = INFINITY, on_device = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
+    form.rows = (int64_t)(bytes / MAX(tl_dtype_size(form.to), tl_dtype_size(form.from))) / columns;
+    form.columns = columns;
+    return form;
+}
+
+/* For each element, on the device or else on the engine. It means nothing if `cx` has failed. */
+static double best_seconds(tl_context *cx, tl_device *device, tl_engine *engine,
+                           struct gpu_sample_form form)
+{
+    struct gpu_sample sample;
+    double best = INFINITY;
+    bool works = gpu_sample_init(cx, &sample, &form);
+    for (int round = 0; works && round < ROUNDS; round++) {
         double start = seconds_now();
-        if (!tl_copy(cx, device->engine, &sample->to.view, &sample->from.view))
-            return false;
-        double middle = seconds_now();
-        if (!tl_device_copy(cx, device, &sample->to, &sample->from))
-            return false;
-        on_device = fmin(on_device, seconds_now() - middle);
-        on_host = fmin(on_host, middle - start);
+        works = device ? tl_device_copy(cx, device, &sample.to, &sample.from)
+                       : tl_copy(cx, engine, &sample.to.view, &sample.from.view);
+        best = fmin(best, seconds_now() - start);
     }
-    *is_faster = on_device * MARGIN < on_host;
-    return true;
+    gpu_sample_destroy(&sample);
+    return best / (double)(form.rows * form.columns);
+}
+
+bool gpu_time_transfers(tl_context *cx, tl_device *device)
+{
+    struct gpu_sample_form dense = {TL_UINT8, TL_UINT8, 1, SAMPLE_BYTES, false};
+    device->seconds_per_byte = best_seconds(cx, device, NULL, dense) / 2;
+    return tl_ok(cx);
+}
+
+static bool may_win(tl_context *cx, tl_device *device, const struct gpu_sample_form *form)
+{
+    double on_host = best_seconds(cx, NULL, NULL, resized(*form, PROBE_BYTES, PROBE_COLUMNS));
+    size_t bytes = tl_dtype_size(form->to) + tl_dtype_size(form->from);
+    int threads = device->engine ? device->engine->threads : 1;
+    return (double)bytes * device->seconds_per_byte * MARGIN < on_host / threads;
+}
+
+static bool wins(tl_context *cx, tl_device *device, const struct gpu_sample_form *form)
+{
+    double on_host = best_seconds(cx, NULL, device->engine, *form);
+    return best_seconds(cx, device, NULL, *form) * MARGIN < on_host;
 }
 
 /* A device that is full or failing stays untimed, and is asked again next time. */
 static char measure(tl_device *device, const struct gpu_sample_form *form)
 {
     tl_context cx;
-    struct gpu_sample sample;
-    bool is_faster = false;
     tl_context_init(&cx);
-    bool timed =
-        gpu_sample_init(&cx, &sample, form) && time_sample(&cx, device, &sample, &is_faster);
-    gpu_sample_destroy(&sample);
+    bool is_faster = may_win(&cx, device, form) && wins(&cx, device, form);
+    bool timed = tl_ok(&cx);
     tl_context_destroy(&cx);
     return (char)(!timed ? GPU_UNTIMED : is_faster ? GPU_FASTER : GPU_SLOWER);
 }
@@ -83,12 +118,11 @@ bool tl_device_is_faster(tl_device *device, const tl_view *to, const tl_view *fr
     tl_context_init(&cx);
     bool is_valid = copy_problem_init(&cx, &problem, to, from);
     tl_context_destroy(&cx);
-    size_t size = MAX(tl_dtype_size(to->dtype), tl_dtype_size(from->dtype));
-    int64_t least = (int64_t)(SAMPLE_BYTES / size);
-    if (!is_valid || device->is_lost || problem.count < least || !is_gapless(&problem) ||
+    if (!is_valid || problem.count == 0 || device->is_lost || !is_gapless(&problem) ||
         gpu_is_dense(&problem))
         return false;
-    struct gpu_sample_form form = {to->dtype, from->dtype, least / SAMPLE_COLUMNS, SAMPLE_COLUMNS,
-                                   llabs(problem.axes[0].from) != 1};
-    return verdict_on(device, &form) == GPU_FASTER;
+    struct gpu_sample_form form = {
+        .to = to->dtype, .from = from->dtype, .transposes = llabs(problem.axes[0].from) != 1};
+    form = resized(form, SAMPLE_BYTES, SAMPLE_COLUMNS);
+    return problem.count >= form.rows * form.columns && verdict_on(device, &form) == GPU_FASTER;
 }

@@ -56,7 +56,7 @@ tl_device *tl_device_open(tl_context *cx, tl_device_kind kind, int index, size_t
     device->engine = engine;
     if (!(device->driver->open(cx, device->session, kind, index) && gpu_channels_open(cx, device)))
         tl_prefix_error(cx, "%s", device->name);
-    else if (gpu_self_test(cx, device)) {
+    else if (gpu_self_test(cx, device) && gpu_time_transfers(cx, device)) {
         tl_device_trim(device);
         device->memory_limit = memory_limit ? memory_limit : device->session->memory_bytes / 4 * 3;
         return device;

@@ -51,9 +51,11 @@ struct tl_device {
     /* By source type, destination type, and whether the inner axis changes: see choice.c. */
     pthread_mutex_t timing;
     atomic_char verdicts[TL_DTYPE_COUNT][TL_DTYPE_COUNT][2];
+    double seconds_per_byte; /* from the host's memory to the device's, or back */
 };
 
 bool gpu_self_test(tl_context *cx, tl_device *device);
+bool gpu_time_transfers(tl_context *cx, tl_device *device);
 
 bool gpu_channels_open(tl_context *cx, tl_device *device);
 void gpu_channels_close(tl_device *device);

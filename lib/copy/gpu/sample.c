@@ -1,12 +1,18 @@
 #include "lib/copy/gpu/sample.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { NOISE_BYTES = 4093 }; /* a prime, so that rows differ; making more would take long */
 
 static void fill_randomly(unsigned char *bytes, size_t count, tl_dtype dtype)
 {
     unsigned short state[3] = {1, 2, 3};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < MIN(count, NOISE_BYTES); i++)
         bytes[i] = (unsigned char)(nrand48(state) >> (dtype == TL_BOOL ? 30 : 23));
+    for (size_t done = NOISE_BYTES; done < count; done += NOISE_BYTES)
+        memcpy(bytes + done, bytes, MIN(NOISE_BYTES, count - done));
 }
 
 bool gpu_sample_init(tl_context *cx, struct gpu_sample *sample, const struct gpu_sample_form *form)

@@ -198,6 +198,8 @@ static bool is_faster(int64_t side, int64_t row_stride, int64_t column_stride)
 TEST(a_verdict_is_timed_once_and_kept_for_copies_like_its_sample)
 {
     atomic_char *verdict = &test_device()->verdicts[TL_COMPLEX128][TL_COMPLEX128][true];
+    *verdict = GPU_UNTIMED;
+    test_device()->seconds_per_byte = 0;
     fail_after(1, false);
     CHECK(!is_faster(1024, 1, 1024) && stop_failing() && *verdict == GPU_UNTIMED);
     is_faster(1024, 1, 1024);
@@ -207,5 +209,16 @@ TEST(a_verdict_is_timed_once_and_kept_for_copies_like_its_sample)
     *verdict = GPU_FASTER;
     CHECK(is_faster(2048, 1, 2048));
     CHECK(!is_faster(512, 1, 512) && !is_faster(2048, 2, 4096) && !is_faster(2048, 2048, 1));
+    CHECK_INT(driver->calls, calls);
+}
+
+TEST(a_device_behind_a_slow_bus_is_not_even_tried)
+{
+    tl_device *device = test_device();
+    atomic_char *verdict = &device->verdicts[TL_COMPLEX128][TL_COMPLEX128][true];
+    *verdict = GPU_UNTIMED;
+    device->seconds_per_byte = 1;
+    long calls = driver->calls;
+    CHECK(!is_faster(1024, 1, 1024) && *verdict == GPU_SLOWER);
     CHECK_INT(driver->calls, calls);
 }
