@@ -1,5 +1,5 @@
 EXTRA_PROGRAMS += bench/gpu
-bench_gpu_SOURCES = bench/gpu.c bench/copy.h bench/copy_cases.c
+bench_gpu_SOURCES = bench/gpu.c bench/gpu.h bench/gpu_choices.c bench/copy.h bench/copy_cases.c
 bench_gpu_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) -DPUBLISHED_CASES='"transpose57.json"'
 bench_gpu_LDADD = libtensorlayout.la $(JANSSON_LIBS) -lm
 CLEANFILES += bench/gpu
