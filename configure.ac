@@ -16,6 +16,9 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 PKG_CHECK_MODULES([MHD], [libmicrohttpd >= 0.9.75])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.14])
+PKG_CHECK_MODULES([GNUTLS], [gnutls])
+PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 AC_CHECK_HEADER([bsd/sys/tree.h], [], [AC_MSG_ERROR([libbsd's headers are missing])])
 AC_CHECK_LIB([unistring], [u8_check], [AC_SUBST([UNISTRING_LIBS], [-lunistring])],
              [AC_MSG_ERROR([libunistring is missing])])

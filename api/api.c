@@ -1,3 +1,4 @@
+/* The life of a request. */
 #include "api/encoder.h"
 #include "api/reply.h"
 #include "api/routes.h"
@@ -5,49 +6,18 @@
 
 #include <stdlib.h>
 
-api *api_new(tl_context *cx, const api_options *options)
-{
-    api *service = store_calloc(cx, 1, sizeof *service);
-    if (!service)
-        return NULL;
-    service->options = *options;
-    if ((service->memory = store_memory_new(cx, options->max_memory)) &&
-        (service->engine = tl_engine_new(cx, options->threads, options->isa)) &&
-        (service->store = store_new(cx, service->memory, service->engine))) {
-        store_devices_open(&service->devices, &options->gpu, service->engine);
-        return service;
-    }
-    api_free(service);
-    return NULL;
-}
-
-void api_free(api *service)
-{
-    if (!service)
-        return;
-    store_free(service->store);
-    store_devices_close(&service->devices);
-    tl_engine_free(service->engine);
-    store_memory_free(service->memory);
-    free(service);
-}
-
-void api_tick(api *service)
-{
-    store_expire(service->store);
-    store_memory_trim(service->memory);
-}
-
 api_request *api_open(api *service, const char *target)
 {
-    size_t target_size = strlen(target) + 1;
-    api_request *request = malloc(sizeof *request + target_size);
+    size_t path_length = strcspn(target, "?"), target_size = strlen(target) + 1;
+    api_request *request = malloc(sizeof *request + path_length + 1 + target_size);
     if (!request)
         return NULL;
     memset(request, 0, offsetof(api_request, context));
-    memcpy(request->target, target, target_size);
+    *(char *)mempcpy(request->path, target, path_length) = '\0';
+    request->target = memcpy(request->path + path_length + 1, target, target_size);
     request->cx = &request->context;
     tl_context_init(request->cx);
+    arena_init(&request->arena, request->cx, service->memory);
     request->service = service;
     request->body.memory = request->out.memory = service->memory;
     return request;
@@ -63,10 +33,10 @@ static void drop_upload(api_request *request)
 static void drop_input(api_request *request)
 {
     drop_upload(request);
-    document_free(&request->document);
     text_free(&request->body);
-    json_decref(request->query);
-    request->query = NULL;
+    arena_clear(&request->arena);
+    request->query = request->document.root = NULL;
+    tl_scope_clear(request->cx);
 }
 
 void api_close(api_request *request)
@@ -84,23 +54,30 @@ static bool refuse(api_request *request)
     return false;
 }
 
-void api_refuse(api_request *request, int status, const char *code, const char *detail)
+void api_refuse(api_request *request, int status, const char *detail)
 {
-    reply_refusal(request, status, code, detail);
+    reply_refusal(request, status, detail);
     drop_input(request);
 }
 
 bool api_begin(api_request *request, const api_head *head)
 {
+    IN_ARENA_FOR_SCOPE(&request->arena);
     request->head = *head;
-    if (!routes_find(request))
+    if (!routes_read_target(request))
         return request->reply.status ? false : refuse(request);
     return upload_begin(request) || refuse(request);
 }
 
 bool api_receive(api_request *request, const char *bytes, size_t length)
 {
+    IN_ARENA_FOR_SCOPE(&request->arena);
     return !request->reply.status && (upload_receive(request, bytes, length) || refuse(request));
+}
+
+bool api_awaits_snapshot(const api_request *request)
+{
+    return upload_awaits_snapshot(request->upload);
 }
 
 static bool handle(api_request *request)
@@ -113,10 +90,11 @@ bool api_answer(api_request *request, bool patient)
 {
     if (request->reply.status)
         return true;
+    IN_ARENA_FOR_SCOPE(&request->arena);
     store_txn_begin(&request->txn, request->cx, request->service->store, patient);
     request->cx->work_left = patient ? TL_DEFAULT_WORK : BRIEF_WORK;
     bool handled = handle(request);
-    bool deferred = !patient && (request->cx->status == TL_BUSY || request->cx->out_of_work);
+    bool deferred = request->cx->status == TL_BUSY || (!patient && request->cx->out_of_work);
     /* While the locks are held, so that no writer finds a new array shared with its upload. */
     if (!deferred)
         drop_upload(request);

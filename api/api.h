@@ -7,27 +7,48 @@
 #ifndef API_API_H
 #define API_API_H
 
-#include "lib/store/devices.h"
+#include "lib/store/state/state.h"
+
+#include <stdio.h>
 
 typedef struct api api;
 typedef struct api_request api_request;
+
+/* What the service asks of the process around it. Any thread may call them. */
+typedef struct api_hooks {
+    void *closure;
+    void (*on_wake)(void *closure); /* a request that api_answer put off may now go on */
+    void (*on_snapshot)(void *closure, const char *error); /* likewise; the error may be NULL */
+    void (*on_metrics)(void *closure, FILE *out);
+} api_hooks;
 
 typedef struct api_options {
     size_t max_memory, max_json;
     int threads;
     const char *isa; /* or NULL for the best */
     store_gpu_options gpu;
+    const char *state_dir;     /* or NULL to keep arrays in memory only */
+    int64_t snapshot_interval; /* nanoseconds, or 0 for none */
+    api_hooks hooks;
 } api_options;
 
+/* Takes over jansson's allocator, for the whole process. */
 api *api_new(tl_context *cx, const api_options *options);
 void api_free(api *service);
+
+/* Returns once the state directory, if there is one, has every write so far. */
+bool api_save(tl_context *cx, api *service);
+bool api_is_saving(api *service);
+
+/* Charges the caller's own memory to the budget, if that has room. */
+bool api_reserve(api *service, size_t bytes);
+void api_release(api *service, size_t bytes);
 
 /* Call a few times a second: frees expired arrays and idle memory. */
 void api_tick(api *service);
 
 /* The texts must last until the request is answered. An absent header is NULL. */
 typedef struct api_head {
-    const char *method;
     const char *accept, *content_type, *if_match, *if_none_match;
     int64_t body_length; /* or -1 if it is not known */
 } api_head;
@@ -36,16 +57,26 @@ typedef struct api_head {
 api_request *api_open(api *service, const char *target);
 void api_close(api_request *request);
 
+/* Finds the call that the request is for. `method` must last until the request is closed. */
+void api_route_request(api_request *request, const char *method);
+
+/* Whether that call needs no token. */
+bool api_is_public(const api_request *request);
+
 /* These return false once the request is refused: it has its reply, and wants no more body. */
 bool api_begin(api_request *request, const api_head *head);
 bool api_receive(api_request *request, const char *bytes, size_t length);
 
-/* Refuses a request for a reason of the caller's own. */
-void api_refuse(api_request *request, int status, const char *code, const char *detail);
+/* Whether to hold back the rest of the body until api_is_saving is false. */
+bool api_awaits_snapshot(const api_request *request);
+
+/* Refuses a request for a reason of the caller's own: with 400, 401, 403 or 503. */
+void api_refuse(api_request *request, int status, const char *detail);
 
 /*
- * Makes the reply, once the whole body is in. Unless `patient`, it returns false rather than wait
- * or work for long, having changed nothing: call it again, patiently.
+ * Makes the reply, once the whole body is in, or puts it off and returns false, having changed
+ * nothing. Unless `patient`, it does so rather than wait or work for long: call it again,
+ * patiently. If a patient call is put off, repeat it after the next on_wake or on_snapshot.
  */
 bool api_answer(api_request *request, bool patient);
 
@@ -76,8 +107,7 @@ const api_reply *api_get_reply(const api_request *request);
  */
 api_bytes api_next_piece(api_request *request);
 
-/* Whether the pieces ended early because a device failed. The client must not take them as whole.
- */
+/* Whether a device's failure ended the pieces early. The client must not take them as whole. */
 bool api_is_cut_short(const api_request *request);
 
 #endif

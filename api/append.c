@@ -33,12 +33,11 @@ bool handle_truncate(api_request *request)
     if (!fields_check(cx, body, "length") || !field_require(cx, body, "length") ||
         !field_integer(cx, body, "length", &length) || !open_unbounded(request, &array))
         return false;
-    int64_t *size = &array.layout.shape[array.traits.unbounded_axis].constant;
-    if (length < 0 || length > *size)
+    int64_t size = array.layout.shape[array.traits.unbounded_axis].constant;
+    if (length < 0 || length > size)
         return tl_fail(cx, length < 0 ? TL_BAD_VALUE : TL_OUT_OF_BOUNDS,
-                       "length: must be from 0 to the current %" PRId64 ", not %" PRId64, *size,
+                       "length: must be from 0 to the current %" PRId64 ", not %" PRId64, size,
                        length);
-    *size = length;
-    return store_txn_put(&request->txn, request->name, &array) &&
+    return store_truncate(&request->txn, request->name, length) &&
            named_commit(request, request->name, 200);
 }

@@ -1,5 +1,4 @@
 /* The calls that create, describe, list and delete arrays. */
-#include "api/conditions.h"
 #include "api/definition.h"
 #include "api/fields.h"
 #include "api/json/write.h"
@@ -20,8 +19,7 @@ bool handle_create(api_request *request)
         !store_txn_lock(txn))
         return false;
     bool exists = store_txn_before(txn, request->name, &old);
-    return conditions_check(request, request->name, exists ? &old : NULL) &&
-           (!exists || traits_require_replaceable(request->cx, request->name, &old)) &&
+    return named_require_replaceable(request, request->name, exists ? &old : NULL) &&
            store_txn_put(txn, request->name, &array) &&
            named_commit(request, request->name, exists ? 200 : 201);
 }

@@ -202,4 +202,5 @@ void binary_close(binary *self)
 {
     tl_decoder_free(self->decoder);
     store_buffer_unref(self->array.buffer);
+    *self = (binary){0};
 }

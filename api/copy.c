@@ -19,6 +19,9 @@
 #define COPY_FIELDS "from, from_ops, to, to_ops, dtype, order, device, " TRAIT_FIELDS
 #define RUN_FIELDS "backend, dry_run"
 
+/* A batch holds its locks until it ends, so it may move only so many times --max-memory. */
+enum { MOST_MEMORIES_MOVED = 8 };
+
 typedef struct copy {
     json_t *object;
     const char *from, *to;
@@ -30,6 +33,7 @@ typedef struct batch {
     api_request *request;
     json_t *list; /* or NULL for a single copy */
     json_t *create;
+    json_t *destinations; /* a set of names, kept only if the batch creates any */
     bool dry_run;
     size_t count;
     copy *copies;
@@ -77,11 +81,14 @@ static bool claim_copy(batch *self, copy *each)
 static bool lock_names(batch *self)
 {
     api_request *request = self->request;
+    self->destinations = self->create ? json_object() : NULL;
     for (size_t i = 0; i < self->count; i++) {
         self->copies[i].object =
             self->list ? json_array_get(self->list, i) : request->document.root;
         if (!claim_copy(self, &self->copies[i]))
             return fail_in_copy(self, i);
+        if (self->create && json_object_set(self->destinations, self->copies[i].to, json_true()))
+            return false;
     }
     const char *name;
     json_t *definition;
@@ -103,13 +110,14 @@ static bool plan_creation(batch *self, const char *name, json_t *definition)
 {
     api_request *request = self->request;
     store_array array;
-    if (!check_destination(request, name) ||
-        (store_txn_before(&request->txn, name, &array) &&
-         !traits_require_replaceable(request->cx, name, &array)))
+    bool exists = store_txn_before(&request->txn, name, &array);
+    if (!named_require_replaceable(request, name, exists ? &array : NULL))
         return false;
     if (!field_get(definition, "data"))
         verify_note_created(&self->verify, name);
-    filling later = self->verify.mode == VERIFY_NOTHING ? FILLED_IN_PART : FILLED_WHOLLY;
+    filling later = self->verify.mode != VERIFY_NOTHING         ? FILLED_WHOLLY
+                    : json_object_get(self->destinations, name) ? FILLED_IN_PART
+                                                                : FILLED_NEVER;
     return definition_read(request, definition, later, &array) &&
            store_txn_put(&request->txn, name, &array);
 }
@@ -207,9 +215,16 @@ static bool plan_copy(batch *self, copy *each)
 
 static bool plan_copies(batch *self)
 {
-    for (size_t i = 0; i < self->count; i++)
+    double moved = 0, memory = (double)self->request->service->options.max_memory;
+    for (size_t i = 0; i < self->count; i++) {
         if (!plan_copy(self, &self->copies[i]))
             return fail_in_copy(self, i);
+        moved += (double)self->copies[i].bytes;
+    }
+    if (moved > MOST_MEMORIES_MOVED * memory)
+        return tl_fail(self->request->cx, TL_TOO_LARGE,
+                       "the batch writes %.0f bytes, and the limit is %d times --max-memory", moved,
+                       MOST_MEMORIES_MOVED);
     return verify_finish(&self->verify);
 }
 
@@ -224,6 +239,8 @@ static void write_reports(const batch *self)
         write_integer(out, "bytes", (int64_t)each->bytes);
         write_real(out, "seconds", (double)each->report.nanoseconds / 1e9);
         write_close(out, '}');
+        if (!self->dry_run)
+            devices_count_copy(self->request->service, each->report.device, each->bytes);
     }
     write_close(out, ']');
     if (self->request->txn.version)

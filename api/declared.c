@@ -4,8 +4,6 @@
 #include "api/json/write.h"
 #include "api/traits.h"
 
-enum { SHAPE_TEXT_SIZE = 256 };
-
 void write_declaration(text *out, const store_array *array)
 {
     const char *object = array->traits.declaration;
@@ -44,12 +42,9 @@ static bool instantiate(tl_context *cx, const json_t *declared, const tl_size *s
            fields_layout(cx, declared, size_list_view(&bound), layout);
 }
 
-static json_t *load(tl_context *cx, const store_array *array)
+static json_t *load(const store_array *array)
 {
-    json_t *declared = json_loads(array->traits.declaration, 0, NULL);
-    if (!declared)
-        tl_set_error(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
-    return declared;
+    return arena_parse(array->traits.declaration, strlen(array->traits.declaration), 0, NULL);
 }
 
 static bool is_a_size(const json_t *shape, const char *symbol)
@@ -64,7 +59,7 @@ static bool is_a_size(const json_t *shape, const char *symbol)
 
 static bool check_bindable(tl_context *cx, const store_array *array)
 {
-    json_auto_t *declared = load(cx, array);
+    json_t *declared = load(array);
     tl_texts symbols = tl_layout_symbols(cx, &array->layout);
     for (size_t i = 0; declared && i < symbols.count; i++)
         if (!is_a_size(field_get(declared, "shape"), symbols.items[i]))
@@ -113,18 +108,10 @@ static bool fail_on_shape(tl_context *cx, const json_t *shape, const tl_layout *
                    given, declared);
 }
 
-static bool same_shape(const tl_layout *a, const tl_layout *b)
-{
-    for (int axis = 0; axis < a->rank; axis++)
-        if (a->shape[axis].constant != b->shape[axis].constant)
-            return false;
-    return true;
-}
-
 bool declared_bind(api_request *request, store_array *output, tl_layout *values)
 {
     tl_context *cx = request->cx;
-    json_auto_t *declared = load(cx, output);
+    json_t *declared = load(output);
     const json_t *shape = field_get(declared, "shape");
     int rank = output->layout.rank;
     if (!declared || (values->rank == 1 && rank > 1 && !unflatten(cx, shape, values)))
@@ -138,7 +125,20 @@ bool declared_bind(api_request *request, store_array *output, tl_layout *values)
     output->traits.is_unbound = false;
     bool bound = instantiate(cx, declared, values->shape, &output->layout);
     tl_scope_clear(cx);
-    return bound && (same_shape(&output->layout, values) || fail_on_shape(cx, shape, values));
+    return bound && (store_layouts_have_one_shape(&output->layout, values) ||
+                     fail_on_shape(cx, shape, values));
+}
+
+bool declared_admits(api_request *request, const store_array *output, const tl_layout *values)
+{
+    store_array trial = *output;
+    tl_layout whole = *values;
+    if (!output->traits.declaration || values->rank != output->layout.rank)
+        return false;
+    bool binds = declared_bind(request, &trial, &whole);
+    if (request->cx->status != TL_OUT_OF_MEMORY && request->cx->status != TL_BUSY)
+        tl_recover(request->cx);
+    return binds;
 }
 
 bool declared_rebind(api_request *request, const char *name, tl_layout *values, store_array *output)

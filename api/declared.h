@@ -17,6 +17,9 @@ bool declared_bind(api_request *request, store_array *output, tl_layout *values)
 bool declared_rebind(api_request *request, const char *name, tl_layout *values,
                      store_array *output);
 
+/* Whether an array is a declared output that values of this shape would bind. Memory may fail. */
+bool declared_admits(api_request *request, const store_array *output, const tl_layout *values);
+
 /* The members shape, strides and offset, as they were declared. */
 void write_declaration(text *out, const store_array *array);
 

@@ -31,7 +31,7 @@ static bool fill_placeholders(tl_context *cx, const json_t *object, json_t *fill
         return false;
     json_t *result = json_copy(shape);
     if (json_object_set_new(filled, "shape", result) != 0)
-        return tl_fail(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+        return false;
     size_t wanted = 0;
     for (size_t axis = 0; axis < json_array_size(shape); axis++)
         if (is_placeholder(json_array_get(shape, axis)))
@@ -43,7 +43,7 @@ static bool fill_placeholders(tl_context *cx, const json_t *object, json_t *fill
 
 static bool read_layout(tl_context *cx, const json_t *object, tl_layout *layout)
 {
-    json_auto_t *filled = json_object();
+    json_t *filled = json_object();
     size_list shape;
     return fill_placeholders(cx, object, filled) && field_sizes(cx, filled, "shape", &shape) &&
            fields_layout(cx, object, size_list_view(&shape), layout);
@@ -117,7 +117,6 @@ static bool fit_open_sizes(api_request *request, store_array *array, tl_layout *
         return declared_bind(request, array, values);
     if (!values_fit_slabs(request->cx, array, values))
         return false;
-    array->traits.longest = values->shape[array->traits.unbounded_axis].constant;
     tl_layout *layout = &array->layout;
     return tl_layout_strided(request->cx, layout, tl_layout_shape(values),
                              (tl_sizes){layout->strides, (size_t)layout->rank}, layout->offset);
@@ -201,8 +200,7 @@ static bool take_from_query(api_request *request, const char *query_key, const c
         return tl_fail(request->cx, TL_BAD_REQUEST,
                        "the query's \"%s\" and the body's \"%s\" differ; give one", query_key,
                        field);
-    return json_object_set(body, field, value) == 0 ||
-           tl_fail(request->cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+    return json_object_set(body, field, value) == 0;
 }
 
 /* A bare list has nowhere but the query to say how it is stored. */

@@ -39,6 +39,33 @@ bool devices_require_home(api_request *request, const json_t *object, const stor
                     store_device_name(named), store_device_name(array->device)));
 }
 
+static const char *const backend_names[API_BACKENDS] = {"cpu", "cuda", "opencl"};
+
+void devices_count_copy(api *service, tl_device *maker, size_t bytes)
+{
+    for (int i = 0; i < API_BACKENDS; i++) {
+        if (strcmp(backend_names[i], store_device_backend(maker)) == 0) {
+            service->backends[i].copies++;
+            service->backends[i].bytes += bytes;
+        }
+    }
+}
+
+void devices_take_census(api *service, api_census *census)
+{
+    census->devices[0] = (api_device){store_device_name(NULL), store_memory_used(service->memory),
+                                      store_memory_limit(service->memory)};
+    census->device_count = 1;
+    for (int i = 0; i < service->devices.count; i++) {
+        tl_device_state each = tl_device_describe(service->devices.items[i]);
+        census->devices[census->device_count++] =
+            (api_device){each.name, each.memory_used, each.memory_limit};
+    }
+    for (int i = 0; i < API_BACKENDS; i++)
+        census->backends[i] = (api_backend){backend_names[i], service->backends[i].copies,
+                                            service->backends[i].bytes};
+}
+
 static void open_backend(text *out, tl_device *device)
 {
     write_open(out, NULL, '{');

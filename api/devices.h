@@ -13,6 +13,9 @@ bool devices_choose_backend(api_request *request, const json_t *object);
 /* Fails if the field "device" is not where the array is. */
 bool devices_require_home(api_request *request, const json_t *object, const store_array *array);
 
+void devices_count_copy(api *service, tl_device *maker, size_t bytes);
+void devices_take_census(api *service, api_census *census);
+
 void write_backends(text *out, const api *service);
 
 #endif

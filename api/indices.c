@@ -24,8 +24,9 @@ static bool read_unusual_entry(tl_context *cx, cursor *list, tl_size *entry)
     const char *from = list->at;
     if (!cursor_skip_literals(cx, list))
         return false;
-    json_auto_t *value = json_loadb(from, (size_t)(list->at - from),
-                                    JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+    ARENA_FOR_SCOPE(cx, arena_memory());
+    json_t *value = arena_parse(from, (size_t)(list->at - from),
+                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
     return value ? value_size(cx, value, entry)
                  : cursor_fail(cx, &(cursor){from, list->end}, "an integer");
 }

@@ -4,6 +4,7 @@ libapi_la_SOURCES = \
 	api/append.c \
 	api/arrays.c \
 	api/binary.c api/binary.h \
+	api/census.h \
 	api/conditions.c api/conditions.h \
 	api/copy.c \
 	api/declared.c api/declared.h \
@@ -12,6 +13,7 @@ libapi_la_SOURCES = \
 	api/encoder.c api/encoder.h \
 	api/fields.c api/fields.h \
 	api/indices.c api/indices.h \
+	api/json/arena.c api/json/arena.h \
 	api/json/cursor.c api/json/cursor.h \
 	api/json/document.c api/json/document.h \
 	api/json/elements.c api/json/elements.h \
@@ -30,6 +32,7 @@ libapi_la_SOURCES = \
 	api/request.h \
 	api/reshape.c \
 	api/routes.c api/routes.h \
+	api/service.c \
 	api/status.c \
 	api/text.c api/text.h \
 	api/traits.c api/traits.h \

@@ -21,6 +21,12 @@ bool named_peek(api_request *request, store_array *array)
     return conditions_check(request, request->name, array);
 }
 
+bool named_require_replaceable(api_request *request, const char *name, const store_array *old)
+{
+    return conditions_check(request, name, old) &&
+           (!old || traits_require_replaceable(request->cx, name, old));
+}
+
 static bool lock_and_read(api_request *request, store_access access, store_array *array)
 {
     store_txn *txn = &request->txn;
@@ -75,9 +81,14 @@ bool named_put_result(api_request *request, const json_t *object, const char *na
         return false;
     if (store_txn_after(&request->txn, name, &old)) {
         result->traits.role = old.traits.role;
-        if (old.layout.rank == result->layout.rank)
+        if (declared_admits(request, &old, &result->layout))
             result->traits.declaration = old.traits.declaration;
     }
+    /* A small view must not keep a large buffer alive. */
+    if (!tl_ok(request->cx) ||
+        (store_array_is_minor_part(result) &&
+         !store_txn_duplicate(&request->txn, result, result->dtype, TL_ROW_MAJOR)))
+        return false;
     return traits_read(request, object, result) && store_txn_put(&request->txn, name, result);
 }
 

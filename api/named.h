@@ -9,6 +9,9 @@ bool named_fail_missing(tl_context *cx, const char *name);
 /* Describes the request's array without locking it, and tests the conditions. */
 bool named_peek(api_request *request, store_array *array);
 
+/* Tests the conditions and the role of what a name holds, which is NULL for nothing. */
+bool named_require_replaceable(api_request *request, const char *name, const store_array *old);
+
 /* Locks and reads the request's array, and tests the conditions. */
 bool named_open(api_request *request, store_access access, store_array *array);
 

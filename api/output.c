@@ -27,24 +27,29 @@ static double quality_of(const char *range, size_t length)
     return q ? strtod(q + strlen("q="), NULL) : 1;
 }
 
-/* The type that Accept likes best among ours, and the first of equals. */
+static bool names_type(const char *range, const char *type)
+{
+    return strncasecmp(range, type, strlen(type)) == 0 && strchr(",; \t", range[strlen(type)]);
+}
+
+/* The type that Accept likes best among ours. Of equals, a named one beats a wildcard. */
 static format accepted_format(const char *accept)
 {
     format best = FORMAT_JSON;
-    double best_quality = 0;
+    double best_quality = 0, wildcard_quality = 0;
     for (size_t length; accept && *(accept += strspn(accept, ", \t")); accept += length) {
         length = strcspn(accept, ",");
-        size_t type_length = strcspn(accept, ",; \t");
+        double quality = quality_of(accept, length);
+        if (names_type(accept, "*/*") || names_type(accept, "application/*"))
+            wildcard_quality = quality;
         for (format each = 0; each < FORMAT_COUNT; each++) {
-            if (type_length == strlen(media_types[each]) &&
-                strncasecmp(accept, media_types[each], type_length) == 0 &&
-                quality_of(accept, length) > best_quality) {
+            if (quality > best_quality && names_type(accept, media_types[each])) {
                 best = each;
-                best_quality = quality_of(accept, length);
+                best_quality = quality;
             }
         }
     }
-    return best;
+    return wildcard_quality > best_quality ? FORMAT_JSON : best;
 }
 
 /* Whether a reply can be made straight from the buffer. */
@@ -95,7 +100,7 @@ static bool send_binary(api_request *request, store_array *array, tl_dtype dtype
     return true;
 }
 
-static bool check_json_length(api_request *request, size_t length)
+static bool check_result_length(api_request *request, size_t length)
 {
     size_t limit = request->service->options.max_json, frame = request->out.length;
     return (frame <= limit && length <= limit - frame) ||
@@ -119,7 +124,7 @@ static bool print_inline(api_request *request, const store_array *array, nested 
         return text_require_whole(request->cx, &request->out);
     size_t length =
         (size_t)(nested_print(printer, packed_elements(array), printer->leaves, room) - room);
-    if (!check_json_length(request, length + strlen(request->closing)))
+    if (!check_result_length(request, length + strlen(request->closing)))
         return false;
     text_advance(&request->out, length);
     return true;
@@ -134,7 +139,7 @@ static bool print_in_pieces(api_request *request, const store_array *array, tl_d
     request->reply.length = -1;
     if (!request->encoder)
         return false;
-    if (!request_is_method(request, "HEAD") && check_json_length(request, most))
+    if (!request_is_method(request, "HEAD") && check_result_length(request, most))
         return true;
     tl_recover(request->cx);
     if (!store_txn_require_patience(&request->txn))
@@ -142,7 +147,7 @@ static bool print_in_pieces(api_request *request, const store_array *array, tl_d
     store_txn_end(&request->txn);
     size_t length = encoder_measure(request->encoder, request->service->options.max_json);
     request->reply.length = (int64_t)length;
-    return tl_ok(request->cx) && check_json_length(request, length);
+    return tl_ok(request->cx) && check_result_length(request, length);
 }
 
 static bool send_json(api_request *request, const char *key, store_array *array, tl_dtype dtype,
@@ -152,7 +157,7 @@ static bool send_json(api_request *request, const char *key, store_array *array,
     nested_start(&printer, dtype, shape);
     size_t most = times_leaves(&printer, nested_most_leaf_bytes(&printer));
     write_raw(&request->out, key, "");
-    if (!check_json_length(request, times_leaves(&printer, nested_least_leaf_bytes(&printer))) ||
+    if (!check_result_length(request, times_leaves(&printer, nested_least_leaf_bytes(&printer))) ||
         !commit_with_small_copy(request, array, dtype))
         return false;
     if (most <= INLINE_BYTES && is_packed(request->cx, array, dtype))

@@ -74,19 +74,19 @@ static json_t *parse_list(tl_context *cx, char *items, bool of_numbers)
         end[-1] = '\0';
         items++;
     }
-    json_auto_t *list = json_array();
+    json_t *list = json_array();
     while (items && *trim(items)) {
         char *item = trim(strsep(&items, ","));
         if (json_array_append_new(list, of_numbers ? parse_number(cx, item) : json_string(item)))
             return NULL;
     }
-    return json_incref(list);
+    return list;
 }
 
 /* Named sizes, as in "h:8,w:4". */
 static json_t *parse_pairs(tl_context *cx, char *pairs)
 {
-    json_auto_t *object = json_object();
+    json_t *object = json_object();
     while (pairs && *trim(pairs)) {
         char *value = strsep(&pairs, ",");
         const char *name = trim(strsep(&value, ":="));
@@ -98,7 +98,7 @@ static json_t *parse_pairs(tl_context *cx, char *pairs)
         if (json_object_set_new(object, name, parse_number(cx, value)) != 0)
             return NULL;
     }
-    return json_incref(object);
+    return object;
 }
 
 static json_t *parse_value(tl_context *cx, const char *key, char *value)
@@ -125,8 +125,7 @@ static bool add_pair(tl_context *cx, char *pair, const char *known, json_t *obje
                        *known ? known : "none");
     if (json_object_get(object, key))
         return tl_fail(cx, TL_BAD_REQUEST, "the query key \"%s\" is repeated", key);
-    return json_object_set_new(object, key, parse_value(cx, key, value)) == 0 ||
-           tl_fail(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+    return json_object_set_new(object, key, parse_value(cx, key, value)) == 0;
 }
 
 bool query_parse(tl_context *cx, char *query, const char *known, json_t **object)

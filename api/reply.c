@@ -59,25 +59,30 @@ void reply_clear(api_request *request)
 
 static int http_status(tl_status status)
 {
+    static const int statuses[TL_STORAGE_FAILED + 1] = {
+        [TL_BAD_REQUEST] = 400,    [TL_NOT_FOUND] = 404,
+        [TL_IMMUTABLE] = 409,      [TL_PRECONDITION_FAILED] = 412,
+        [TL_TOO_LARGE] = 413,      [TL_DEVICE_FAILED] = 500,
+        [TL_BUSY] = 503,           [TL_OUT_OF_MEMORY] = 507,
+        [TL_STORAGE_FAILED] = 507,
+    };
+    return statuses[status] ? statuses[status] : 422;
+}
+
+/* The problems that are HTTP's own. */
+static const char *code_of(int status)
+{
     switch (status) {
-    case TL_BAD_REQUEST:
-        return 400;
-    case TL_NOT_FOUND:
-        return 404;
-    case TL_IMMUTABLE:
-        return 409;
-    case TL_PRECONDITION_FAILED:
-        return 412;
-    case TL_TOO_LARGE:
-        return 413;
-    case TL_DEVICE_FAILED:
-        return 500;
-    case TL_BUSY:
-        return 503;
-    case TL_OUT_OF_MEMORY:
-        return 507;
+    case 401:
+        return "unauthorized";
+    case 403:
+        return "forbidden";
+    case 405:
+        return "method_not_allowed";
+    case 410:
+        return "gone";
     default:
-        return 422;
+        return tl_status_name(status == 503 ? TL_BUSY : TL_BAD_REQUEST);
     }
 }
 
@@ -109,32 +114,42 @@ void write_problem(text *out, const tl_context *cx)
 
 static void refuse_without_memory(api_request *request)
 {
-    static const char report[] =
+    static const char body[] =
         "{\"status\":507,\"title\":\"Out of memory\",\"code\":\"out_of_memory\","
         "\"detail\":\"the system is out of memory\"}\n";
     reply_clear(request);
     reply_start(request, http_status(TL_OUT_OF_MEMORY), "application/problem+json");
-    request->reply.head = (api_bytes){report, strlen(report)};
-    request->reply.length = (int64_t)strlen(report);
+    request->reply.head = (api_bytes){body, strlen(body)};
+    request->reply.length = (int64_t)strlen(body);
 }
 
-void reply_refusal(api_request *request, int status, const char *code, const char *detail)
+/* The detail is the context's message. */
+static void report(api_request *request, int status, const char *code)
 {
     reply_clear(request);
+    request->code = code;
     reply_start(request, status, "application/problem+json");
+    if (status == 401)
+        reply_header(request, "WWW-Authenticate", "Bearer");
     if (status == 503)
         reply_header(request, "Retry-After", "1");
-    write_report(&request->out, status, code, detail);
+    write_report(&request->out, status, code, request->cx->message);
     text_put(&request->out, "\n");
     if (!reply_finish(request))
         refuse_without_memory(request);
 }
 
+void reply_refusal(api_request *request, int status, const char *detail)
+{
+    tl_recover(request->cx);
+    tl_set_error(request->cx, TL_BAD_REQUEST, "%s", detail);
+    report(request, status, code_of(status));
+}
+
 void reply_problem(api_request *request)
 {
-    const tl_context *cx = request->cx;
     if (!request->unmodified_version) {
-        reply_refusal(request, http_status(cx->status), tl_status_name(cx->status), cx->message);
+        report(request, http_status(request->cx->status), tl_status_name(request->cx->status));
         return;
     }
     reply_clear(request);

@@ -21,7 +21,7 @@ void reply_clear(api_request *request);
 
 /* These replace the reply: by the context's error, or by the one given. */
 void reply_problem(api_request *request);
-void reply_refusal(api_request *request, int status, const char *code, const char *detail);
+void reply_refusal(api_request *request, int status, const char *detail);
 
 /* The context's error as an item of a list. */
 void write_problem(text *out, const tl_context *cx);

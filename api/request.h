@@ -2,7 +2,7 @@
 #ifndef API_REQUEST_H
 #define API_REQUEST_H
 
-#include "api/api.h"
+#include "api/census.h"
 #include "api/json/document.h"
 #include "lib/store/txn.h"
 
@@ -10,6 +10,7 @@ enum {
     MOST_ITEMS = 16384,    /* bodies or copies in one request */
     BRIEF_BODY = 16 << 10, /* an event thread parses no more */
     BRIEF_WORK = 50000,    /* nor spends more on symbols and searches */
+    SHAPE_TEXT_SIZE = 256, /* a message quotes no more of a shape */
     ETAG_SIZE = TL_LITERAL_SIZE + 3,
     HEADER_TEXT_SIZE = 128, /* a list of methods, or of sizes whose product fits int64 */
 };
@@ -20,23 +21,31 @@ struct api {
     tl_engine *engine;
     store_devices devices;
     store *store;
+    state_keeper *state; /* or NULL */
+    struct {
+        _Atomic uint64_t copies, bytes;
+    } backends[API_BACKENDS];
 };
 
 struct api_request {
     tl_context *cx;
     api *service;
+    const char *method;
     api_head head;
-    const struct route *route;
-    char *name, *argument; /* the path's variable segments, decoded */
+    char *target;
+    const struct route *route; /* or NULL */
+    char *name, *argument;     /* the path's variable segments, decoded */
     json_t *query;
 
     text body;             /* all of a JSON body; the start of a binary one */
     struct upload *upload; /* for the routes that take an array */
     document document;
     store_txn txn;
+    uint64_t snapshot; /* the one that it waits for, or 0 */
 
     api_reply reply; /* status 0 until it is made */
     text out;
+    const char *code;           /* of the problem, whose detail is the context's message */
     const char *closing;        /* what ends the JSON in `out` */
     int64_t unmodified_version; /* set when a failed condition means 304 */
     store_buffer *pinned;
@@ -45,12 +54,13 @@ struct api_request {
     /* These come last because they need no clearing. */
     tl_context context;
     char etag[ETAG_SIZE], header_text[HEADER_TEXT_SIZE];
-    char target[];
+    arena arena;
+    char path[]; /* as it was sent; after it lies the target, which routing cuts up */
 };
 
 static inline bool request_is_method(const api_request *request, const char *method)
 {
-    return strcmp(request->head.method, method) == 0;
+    return strcmp(request->method, method) == 0;
 }
 
 static inline bool request_is_get(const api_request *request)

@@ -14,23 +14,25 @@
 static const route routes[] = {
     {"POST", "/v1/layouts/resolve", handle_resolve, BODY_JSON, ""},
     {"POST", "/v1/layouts/validate", handle_validate, BODY_JSON, ""},
-    {"GET", "/v1/arrays/*/data", handle_get_data, BODY_NONE, VIEW_KEYS ", dtype"},
-    {"PUT", "/v1/arrays/*/data", handle_put_data, BODY_VALUES, "slice, " VALUE_KEYS},
-    {"POST", "/v1/arrays/*/append", handle_append, BODY_VALUES, VALUE_KEYS},
-    {"POST", "/v1/arrays/*/truncate", handle_truncate, BODY_JSON, ""},
-    {"POST", "/v1/arrays/*/extract", handle_extract, BODY_JSON, "format"},
-    {"POST", "/v1/arrays/*/insert", handle_insert, BODY_JSON, ""},
-    {"POST", "/v1/arrays/*/reshape", handle_reshape, BODY_JSON, ""},
-    {"GET", "/v1/arrays/*/dim/*", handle_dim, BODY_NONE, ""},
-    {"GET", "/v1/arrays/*", handle_describe, BODY_NONE, ""},
-    {"PUT", "/v1/arrays/*", handle_create, BODY_ARRAY, UPLOAD_KEYS ", device, " TRAIT_FIELDS},
-    {"DELETE", "/v1/arrays/*", handle_delete, BODY_NONE, ""},
+    {"GET", "/v1/arrays/{name}/data", handle_get_data, BODY_NONE, VIEW_KEYS ", dtype"},
+    {"PUT", "/v1/arrays/{name}/data", handle_put_data, BODY_VALUES, "slice, " VALUE_KEYS},
+    {"POST", "/v1/arrays/{name}/append", handle_append, BODY_VALUES, VALUE_KEYS},
+    {"POST", "/v1/arrays/{name}/truncate", handle_truncate, BODY_JSON, ""},
+    {"POST", "/v1/arrays/{name}/extract", handle_extract, BODY_JSON, "format"},
+    {"POST", "/v1/arrays/{name}/insert", handle_insert, BODY_JSON, ""},
+    {"POST", "/v1/arrays/{name}/reshape", handle_reshape, BODY_JSON, ""},
+    {"GET", "/v1/arrays/{name}/dim/{axis}", handle_dim, BODY_NONE, ""},
+    {"GET", "/v1/arrays/{name}", handle_describe, BODY_NONE, ""},
+    {"PUT", "/v1/arrays/{name}", handle_create, BODY_ARRAY, UPLOAD_KEYS ", device, " TRAIT_FIELDS},
+    {"DELETE", "/v1/arrays/{name}", handle_delete, BODY_NONE, ""},
     {"GET", "/v1/arrays", handle_list, BODY_NONE, "prefix, limit, after"},
     {"POST", "/v1/convert", handle_convert, BODY_ARRAY_AS_SENT, UPLOAD_KEYS ", " VIEW_KEYS},
     {"POST", "/v1/layouts/locate", handle_locate, BODY_JSON, ""},
     {"POST", "/v1/layouts/compare", handle_compare, BODY_JSON, ""},
     {"POST", "/v1/copy", handle_copy, BODY_JSON, ""},
     {"GET", "/v1/status", handle_status, BODY_NONE, ""},
+    {"POST", "/v1/snapshot", handle_snapshot, BODY_NONE, ""},
+    {"GET", "/metrics", handle_metrics, BODY_NONE, ""},
     {"GET", "/healthz", handle_health, BODY_NONE, ""},
 };
 static const route *const routes_end = routes + sizeof routes / sizeof routes[0];
@@ -38,10 +40,12 @@ static const route *const routes_end = routes + sizeof routes / sizeof routes[0]
 static bool matches(const char *pattern, const char *path)
 {
     for (; *pattern; pattern++) {
-        if (*pattern == '*')
+        if (*pattern == '{') {
+            pattern = strchrnul(pattern, '}');
             path = strchrnul(path, '/');
-        else if (*pattern != *path++)
+        } else if (*pattern != *path++) {
             return false;
+        }
     }
     return !*path;
 }
@@ -49,16 +53,14 @@ static bool matches(const char *pattern, const char *path)
 /* The path is split before it is decoded, so that %2F stays inside a name. */
 static bool take_segments(api_request *request, char *path)
 {
-    for (const char *pattern = request->route->path; path && *pattern; pattern++) {
-        if (*pattern != '*') {
-            path++;
-            continue;
-        }
+    for (const char *pattern = request->route->path; path && *pattern;) {
         char *segment = strsep(&path, "/");
-        pattern += path != NULL;
-        *(request->name ? &request->argument : &request->name) = segment;
-        if (!percent_decode(request->cx, segment))
-            return false;
+        if (*pattern == '{') {
+            *(request->name ? &request->argument : &request->name) = segment;
+            if (!percent_decode(request->cx, segment))
+                return false;
+        }
+        pattern = strchrnul(pattern, '/') + (path != NULL);
     }
     return !request->name || name_check(request->cx, request->name);
 }
@@ -76,22 +78,49 @@ static bool refuse_unrouted(api_request *request, const char *path)
         return tl_fail(request->cx, TL_NOT_FOUND, "there is no call at \"%.600s\"%s", path,
                        strstr(path, "/v1/arrays/") == path ? "; a / in a name is %2F" : "");
     char detail[TL_MESSAGE_SIZE];
-    snprintf(detail, sizeof detail, "this path takes %s, not %.16s", allowed, request->head.method);
-    reply_refusal(request, 405, "method_not_allowed", detail);
+    snprintf(detail, sizeof detail, "this path takes %s, not %.16s", allowed, request->method);
+    reply_refusal(request, 405, detail);
     reply_header(request, "Allow", allowed);
     return false;
 }
 
-bool routes_find(api_request *request)
+void api_route_request(api_request *request, const char *method)
 {
-    char *query = request->target, *path = strsep(&query, "?");
-    const char *method = request_is_get(request) ? "GET" : request->head.method;
-    for (const route *each = routes; each < routes_end; each++) {
-        if (matches(each->path, path) && strcmp(each->method, method) == 0) {
+    request->method = method;
+    method = request_is_get(request) ? "GET" : method;
+    for (const route *each = routes; each < routes_end && !request->route; each++)
+        if (strcmp(each->method, method) == 0 && matches(each->path, request->path))
             request->route = each;
-            return take_segments(request, path) &&
-                   (!query || query_parse(request->cx, query, each->query_keys, &request->query));
-        }
-    }
-    return refuse_unrouted(request, path);
+}
+
+bool routes_read_target(api_request *request)
+{
+    if (!request->route)
+        return refuse_unrouted(request, request->path);
+    char *query = request->target, *path = strsep(&query, "?");
+    return take_segments(request, path) &&
+           (!query || query_parse(request->cx, query, request->route->query_keys, &request->query));
+}
+
+bool api_is_public(const api_request *request)
+{
+    return request->route && request->route->handle == handle_health;
+}
+
+size_t api_route_count(void)
+{
+    return (size_t)(routes_end - routes) + 1;
+}
+
+api_route api_route_at(size_t number)
+{
+    const route *found = routes + number;
+    return found < routes_end ? (api_route){found->method, found->path}
+                              : (api_route){"other", "other"};
+}
+
+api_summary api_summarise(const api_request *request)
+{
+    return (api_summary){(size_t)((request->route ? request->route : routes_end) - routes),
+                         request->path, request->code, request->code ? request->cx->message : NULL};
 }

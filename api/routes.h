@@ -20,16 +20,16 @@ typedef bool handler(api_request *request);
 
 typedef struct route {
     const char *method;
-    const char *path; /* each * stands for one segment: an array's name, then an argument */
+    const char *path; /* each {word} stands for a segment: a name, then an argument */
     handler *handle;
     body_kind body;
     const char *query_keys;
 } route;
 
-/* Sets the request's route, name and query. On failure there is an error or a reply. */
-bool routes_find(api_request *request);
+/* Sets the request's name and query. On failure there is an error or a reply. */
+bool routes_read_target(api_request *request);
 
-handler handle_health, handle_status;
+handler handle_health, handle_status, handle_metrics, handle_snapshot;
 handler handle_validate, handle_resolve, handle_locate, handle_compare;
 handler handle_create, handle_describe, handle_delete, handle_list, handle_dim, handle_reshape;
 handler handle_get_data, handle_extract, handle_convert;

@@ -2,16 +2,20 @@
 #ifndef API_TEXT_H
 #define API_TEXT_H
 
-#include "lib/store/memory.h"
+#include "lib/store/buffer.h"
 
 #include <string.h>
 
-/* Start from {.memory = budget}. Once it has any bytes, a NUL follows them. */
+/*
+ * Start from {.memory = budget}, or with none for a text that is known to be short. Once it has any
+ * bytes, a NUL follows them.
+ */
 typedef struct text {
     char *bytes;
     size_t length, capacity;
     store_memory *memory;
-    bool failed;
+    store_buffer *charged; /* holds the bytes, unless they are few */
+    tl_status failure;
 } text;
 
 void text_free(text *self);
@@ -25,7 +29,7 @@ char *text_grow(text *self, size_t extra);
 /* Makes room for `extra` more bytes and returns where they go, or NULL. */
 static inline char *text_room(text *self, size_t extra)
 {
-    bool fits = !self->failed && self->length + extra < self->capacity;
+    bool fits = !self->failure && self->length + extra < self->capacity;
     return fits ? self->bytes + self->length : text_grow(self, extra);
 }
 
@@ -50,7 +54,7 @@ static inline void text_put(text *self, const char *string)
     text_append(self, string, strlen(string));
 }
 
-/* Fails with TL_OUT_OF_MEMORY if anything was lost. */
+/* Fails as store_memory_reserve does if anything was lost. */
 bool text_require_whole(tl_context *cx, const text *self);
 
 #endif

@@ -9,13 +9,6 @@
 enum { TEMP_SECONDS = 600, LONGEST_TTL_SECONDS = 1000000000 };
 
 static const char role_choices[] = "input_output, input, const, output, temp";
-static const char *const role_names[] = {
-    [STORE_INPUT_OUTPUT] = "input_output",
-    [STORE_INPUT] = "input",
-    [STORE_CONST] = "const",
-    [STORE_OUTPUT] = "output",
-    [STORE_TEMP] = "temp",
-};
 
 static bool read_ttl(tl_context *cx, const json_t *value, int64_t *ttl)
 {
@@ -78,7 +71,7 @@ bool traits_read(api_request *request, const json_t *object, store_array *array)
 void write_traits(text *out, const store_array *array)
 {
     const store_traits *traits = &array->traits;
-    write_word(out, "role", role_names[traits->role]);
+    write_word(out, "role", store_role_name(traits->role));
     if (array->expires_at) {
         double milliseconds = ceil((double)(array->expires_at - store_now()) / 1e6);
         write_real(out, "expires_in", fmax(milliseconds, 0) / 1e3);

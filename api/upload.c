@@ -2,17 +2,20 @@
 
 #include "api/binary.h"
 #include "api/fields.h"
+#include "api/named.h"
 #include "api/routes.h"
+#include "api/traits.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 
 typedef enum phase {
-    SNIFFING,     /* waiting for enough bytes to see the .npy magic */
-    NPY_PREFIX,   /* waiting for the header's length */
-    NPY_HEADER,   /* waiting for the rest of the header */
-    MAYBE_A_LIST, /* raw by its query, but so far it reads like a JSON list */
-    MEASURING,    /* raw and chunked, and only its length can tell its shape */
+    SNIFFING,   /* waiting for enough bytes to see the .npy magic */
+    NPY_PREFIX, /* waiting for the header's length */
+    NPY_HEADER, /* waiting for the rest of the header */
+    MAYBE_JSON, /* raw by its query, but so far it reads like JSON */
+    RAW,        /* waiting, if only its length can tell its shape */
     JSON,
     DECODING,
 } phase;
@@ -20,6 +23,7 @@ typedef enum phase {
 /* Until the phase is DECODING, every byte so far is in request->body. */
 struct upload {
     phase phase;
+    bool awaits_snapshot;
     size_t header_size;
     binary binary;
 };
@@ -61,46 +65,63 @@ static bool expect_json(api_request *request)
     return text_require_whole(request->cx, &request->body);
 }
 
+/* Spares a client a long upload that the commit would refuse. The commit checks again. */
+static bool check_prospects(api_request *request)
+{
+    store_array old;
+    if (!request->name || (uint64_t)request->head.body_length <= BRIEF_BODY)
+        return true;
+    if (request->route->body == BODY_VALUES)
+        return named_peek(request, &old) &&
+               traits_require_writable(request->cx, request->name, &old);
+    bool exists = store_peek(request->service->store, request->name, &old);
+    return named_require_replaceable(request, request->name, exists ? &old : NULL);
+}
+
 bool upload_begin(api_request *request)
 {
     if (request->route->body == BODY_NONE)
         return true;
     if (request->route->body == BODY_JSON)
         return expect_json(request);
-    request->upload = store_calloc(request->cx, 1, sizeof *request->upload);
-    return request->upload != NULL;
+    return check_prospects(request) &&
+           (request->upload = store_calloc(request->cx, 1, sizeof *request->upload));
 }
 
+/* If the array cannot be opened, all stays as it was, for another try. */
 static bool start_decoding(api_request *request, upload *self)
 {
-    bool opened = self->phase == NPY_HEADER
-                      ? binary_open_npy(request, &self->binary, self->header_size)
-                      : binary_open_raw(request, &self->binary);
+    if (!(self->phase == NPY_HEADER ? binary_open_npy(request, &self->binary, self->header_size)
+                                    : binary_open_raw(request, &self->binary))) {
+        binary_close(&self->binary);
+        return false;
+    }
     self->phase = DECODING;
-    bool fed = opened &&
-               binary_feed(request->cx, &self->binary, request->body.bytes, request->body.length);
+    bool fed = binary_feed(request->cx, &self->binary, request->body.bytes, request->body.length);
     text_free(&request->body);
     return fed;
 }
 
-static bool start_raw(api_request *request, upload *self)
+static size_t count_printable(const char *bytes)
 {
-    if (request->head.body_length >= 0 || !binary_needs_length(request))
-        return start_decoding(request, self);
-    self->phase = MEASURING;
-    return true;
+    size_t count = 0;
+    while (isprint((unsigned char)bytes[count]) || isspace((unsigned char)bytes[count]))
+        count++;
+    return count;
 }
 
-/* Whether the body, from `from` on, could belong to a list of literals. */
-static bool may_be_a_list(const text *body, size_t from)
+/* Whether the body, from `from` on, could belong to a list of literals or to an object. */
+static bool may_be_json(const text *body, size_t from)
 {
     static const char alphabet[] = "[], \t\r\n\"0123456789+-.eEtrufalsNInity";
     cursor source = document_source(body);
     char first = cursor_peek(&source);
-    if (from > 0 && body->bytes + from > source.at)
+    if (first != '[' && first != '{')
+        return source.at == source.end;
+    if (body->bytes + from > source.at)
         source.at = body->bytes + from;
-    return (first == '[' || source.at == source.end) &&
-           source.at + strspn(source.at, alphabet) == source.end;
+    size_t length = first == '[' ? strspn(source.at, alphabet) : count_printable(source.at);
+    return source.at + length == source.end;
 }
 
 static bool is_a_list(tl_context *cx, const text *body)
@@ -116,6 +137,14 @@ static bool is_a_list(tl_context *cx, const text *body)
     return is_list;
 }
 
+static bool has_data_field(tl_context *cx, const text *body)
+{
+    document trial = {0};
+    bool has_data = document_parse(cx, &trial, body, false) && field_get(trial.root, "data");
+    tl_recover(cx);
+    return has_data;
+}
+
 static bool choose_format(api_request *request, upload *self)
 {
     bool is_raw = is_said_to_be_raw(request), is_declared = is_octet_stream(request);
@@ -128,9 +157,7 @@ static bool choose_format(api_request *request, upload *self)
         self->phase = JSON;
         return expect_json(request);
     }
-    if (is_declared || !may_be_a_list(&request->body, 0))
-        return start_raw(request, self);
-    self->phase = MAYBE_A_LIST;
+    self->phase = !is_declared && may_be_json(&request->body, 0) ? MAYBE_JSON : RAW;
     return true;
 }
 
@@ -148,10 +175,26 @@ static bool advance(api_request *request, upload *self, size_t fresh, bool is_wh
     }
     if (self->phase == NPY_HEADER && body->length >= self->header_size)
         return start_decoding(request, self);
-    if (self->phase == MAYBE_A_LIST && !is_whole &&
-        (body->length > request->service->options.max_json || !may_be_a_list(body, fresh)))
-        return start_raw(request, self);
+    if (self->phase == MAYBE_JSON && !is_whole &&
+        (body->length > request->service->options.max_json || !may_be_json(body, fresh)))
+        self->phase = RAW;
+    if (self->phase == RAW && (request->head.body_length >= 0 || !binary_needs_length(request)))
+        return start_decoding(request, self);
     return true;
+}
+
+static bool advance_or_await(api_request *request, upload *self, size_t fresh)
+{
+    bool advanced = advance(request, self, fresh, false);
+    self->awaits_snapshot = request->cx->status == TL_BUSY && !request->body.failure;
+    if (self->awaits_snapshot)
+        tl_recover(request->cx);
+    return advanced || self->awaits_snapshot;
+}
+
+bool upload_awaits_snapshot(const upload *self)
+{
+    return self && self->awaits_snapshot;
 }
 
 bool upload_receive(api_request *request, const char *bytes, size_t length)
@@ -167,7 +210,7 @@ bool upload_receive(api_request *request, const char *bytes, size_t length)
         return false;
     text_append(&request->body, bytes, length);
     return text_require_whole(request->cx, &request->body) &&
-           (!self || advance(request, self, fresh, false));
+           (!self || advance_or_await(request, self, fresh));
 }
 
 static bool finish_binary(api_request *request, upload *self)
@@ -177,15 +220,32 @@ static bool finish_binary(api_request *request, upload *self)
         return tl_fail(cx, TL_BAD_REQUEST,
                        "the .npy file is too short: it has %zu bytes, but its header alone has %zu",
                        request->body.length, self->header_size);
-    if (self->phase == MAYBE_A_LIST && is_a_list(cx, &request->body))
+    if (self->phase == MAYBE_JSON &&
+        (is_a_list(cx, &request->body) || has_data_field(cx, &request->body)))
         return tl_fail(cx, TL_BAD_REQUEST,
-                       "the body is ambiguous: the query describes raw bytes, but it reads as a "
-                       "JSON list; drop \"%s\" from the query, or send application/octet-stream",
+                       "the body is ambiguous: the query describes raw bytes, but it reads as "
+                       "JSON; drop \"%s\" from the query, or send application/octet-stream",
                        field_get(request->query, "shape") ? "shape" : "from_dtype");
     if (self->phase != DECODING)
         request->head.body_length = (int64_t)request->body.length;
     return (self->phase == DECODING || start_decoding(request, self)) &&
            binary_finish(cx, &self->binary);
+}
+
+/* What people send by mistake, or NULL. */
+static const char *recognise(const text *body)
+{
+    static const struct {
+        const char *start, *advice;
+    } mistakes[] = {
+        {"\x1f\x8b", "the body is compressed with gzip; send it uncompressed"},
+        {"PK\3\4", "the body is a zip file; a .npz goes to PUT /v1/groups/{group}"},
+        {"--", "the body is a multipart form; send the file itself, as curl --data-binary does"},
+    };
+    for (size_t i = 0; body->length && i < sizeof mistakes / sizeof mistakes[0]; i++)
+        if (strncmp(body->bytes, mistakes[i].start, strlen(mistakes[i].start)) == 0)
+            return mistakes[i].advice;
+    return NULL;
 }
 
 bool upload_finish(api_request *request)
@@ -197,6 +257,9 @@ bool upload_finish(api_request *request)
         return false;
     if (self && self->phase != JSON)
         return finish_binary(request, self);
+    const char *advice = recognise(&request->body);
+    if (advice)
+        return tl_fail(request->cx, TL_BAD_REQUEST, "%s", advice);
     if (document_parse(request->cx, &request->document, &request->body, self != NULL))
         return true;
     cursor source = document_source(&request->body);
@@ -214,6 +277,12 @@ bool upload_array(const api_request *request, store_array *array)
     if (self->phase == DECODING)
         *array = self->binary.array;
     return self->phase == DECODING;
+}
+
+bool upload_is_shapeless(const api_request *request)
+{
+    const upload *self = request->upload;
+    return self->phase == DECODING && !self->binary.is_npy && !field_get(request->query, "shape");
 }
 
 void upload_free(upload *self)

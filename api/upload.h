@@ -9,11 +9,17 @@ typedef struct upload upload;
 bool upload_begin(api_request *request);
 bool upload_receive(api_request *request, const char *bytes, size_t length);
 
+/* Whether the array has yet to be allocated, because a snapshot holds the memory for it. */
+bool upload_awaits_snapshot(const upload *self);
+
 /* Leaves a JSON body parsed in request->document. It may be called again. */
 bool upload_finish(api_request *request);
 
 /* The array that a binary body made. False, with no error, if the body was JSON. */
 bool upload_array(const api_request *request, store_array *array);
+
+/* Whether that body was raw, with no shape in the query. */
+bool upload_is_shapeless(const api_request *request);
 
 void upload_free(upload *self);
 

@@ -4,8 +4,6 @@
 #include "api/json/elements.h"
 #include "api/upload.h"
 
-enum { SHAPE_TEXT_SIZE = 256 };
-
 static bool survey(api_request *request, const json_t *object, const char *key, elements *found)
 {
     cursor literals;
@@ -149,6 +147,12 @@ bool values_of_body(api_request *request, tl_dtype dtype, const tl_sizes *region
 {
     return (upload_array(request, values) || read_json_body(request, dtype, region, values)) &&
            values_check_dtype(request->cx, request->query, values->dtype, dtype);
+}
+
+bool values_require_shape(tl_context *cx, const tl_layout *values, const tl_layout *region)
+{
+    return store_layouts_have_one_shape(values, region) ||
+           fail_on_shape(cx, tl_layout_shape(values), tl_layout_shape(region), "do not fill");
 }
 
 bool values_broadcast(tl_context *cx, tl_layout *values, tl_sizes shape)

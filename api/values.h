@@ -27,6 +27,8 @@ bool values_of_body(api_request *request, tl_dtype dtype, const tl_sizes *region
 bool values_infer_dtype(api_request *request, const json_t *object, const char *key,
                         tl_dtype *dtype);
 
+bool values_require_shape(tl_context *cx, const tl_layout *values, const tl_layout *region);
+
 /* Broadcasts as a NumPy assignment does, which first drops surplus leading axes of size 1. */
 bool values_broadcast(tl_context *cx, tl_layout *values, tl_sizes shape);
 

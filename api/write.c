@@ -8,6 +8,7 @@
 #include "api/ops.h"
 #include "api/routes.h"
 #include "api/traits.h"
+#include "api/upload.h"
 #include "api/values.h"
 
 static bool write_region(api_request *request, const char *name, const store_array *region,
@@ -25,7 +26,10 @@ static bool read_for_region(api_request *request, store_array *region, store_arr
         !ops_apply_query_to_write(request->cx, request->query, &region->layout))
         return false;
     tl_sizes shape = tl_layout_shape(&region->layout);
-    return values_of_body(request, region->dtype, &shape, values);
+    /* Raw bytes were given the region's shape as it was when they began to arrive. */
+    return values_of_body(request, region->dtype, &shape, values) &&
+           (!upload_is_shapeless(request) ||
+            values_require_shape(request->cx, &values->layout, &region->layout));
 }
 
 bool handle_put_data(api_request *request)
@@ -49,8 +53,10 @@ static bool insert_elements(api_request *request, const char *name, const store_
     tl_size count;
     store_array values;
     return indices_collect(request, &target->layout, &addresses) &&
-           values_read_shaped(request, body, key, target->dtype,
-                              indices_shape(request, &addresses, &count), &values) &&
+           values_read_broadcast(request, body, key, target->dtype,
+                                 indices_shape(request, &addresses, &count), &values) &&
+           (tl_layout_is_contiguous(request->cx, &values.layout, TL_ROW_MAJOR) == TL_TRUE ||
+            store_txn_duplicate(&request->txn, &values, values.dtype, TL_ROW_MAJOR)) &&
            store_write_elements(&request->txn, name, (const void *)addresses.bytes, &values) &&
            named_commit(request, name, 200);
 }

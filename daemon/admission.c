@@ -9,7 +9,8 @@
 
 typedef struct headers {
     api_head api;
-    const char *host, *origin, *length, *coding, *preflight_method;
+    const char *host, *origin, *length, *coding, *preflight_method, *authorization;
+    const char *compression, *fetch_site, *fetch_mode;
     const char *repeated; /* a header that must not come twice, and did */
 } headers;
 
@@ -28,7 +29,11 @@ static enum MHD_Result note_header(void *closure, enum MHD_ValueKind kind, const
         {"Accept", offsetof(headers, api.accept), true},
         {"If-Match", offsetof(headers, api.if_match), false},
         {"If-None-Match", offsetof(headers, api.if_none_match), false},
+        {"Authorization", offsetof(headers, authorization), false},
+        {"Sec-Fetch-Site", offsetof(headers, fetch_site), true},
+        {"Sec-Fetch-Mode", offsetof(headers, fetch_mode), true},
         {"Transfer-Encoding", offsetof(headers, coding), false},
+        {"Content-Encoding", offsetof(headers, compression), false},
         {"Origin", offsetof(headers, origin), false},
         {"Access-Control-Request-Method", offsetof(headers, preflight_method), false},
     };
@@ -54,8 +59,7 @@ __attribute__((format(printf, 3, 4))) static bool refuse(call *self, int status,
     va_start(arguments, format);
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
-    api_refuse(self->request, status, status == MHD_HTTP_FORBIDDEN ? "forbidden" : "bad_request",
-               detail);
+    api_refuse(self->request, status, detail);
     return false;
 }
 
@@ -74,34 +78,68 @@ static bool check_framing(call *self, const headers *found)
                       "Transfer-Encoding must be chunked, not \"%.64s\"", found->coding);
     if (!found->coding)
         self->unread = found->length ? strtoll(found->length, NULL, 10) : 0;
-    return true;
+    return !found->compression || strcasecmp(found->compression, "identity") == 0 ||
+           refuse(self, MHD_HTTP_BAD_REQUEST,
+                  "the body has the Content-Encoding \"%.64s\"; send it uncompressed",
+                  found->compression);
 }
 
-static bool check_sender(const admission *rules, call *self, const headers *found)
+/* No page has the token, and no browser can reach a Unix socket. */
+static bool check_host(call *self, const char *host)
 {
-    if (rules->checks_host && found->host && !guard_knows_host(rules->settings, found->host))
-        return refuse(self, MHD_HTTP_FORBIDDEN,
-                      "the Host \"%.256s\" is not loopback; --allow-host would accept it",
-                      found->host);
-    if (!found->origin || guard_is_own_origin(found->origin, found->host))
+    const site *at = self->site;
+    return at->token.is_required || at->listener.is_unix || !host || guard_knows_host(at, host) ||
+           refuse(self, MHD_HTTP_FORBIDDEN,
+                  "a daemon with no token does not answer to the Host \"%.256s\"; --allow-host "
+                  "would accept it",
+                  host);
+}
+
+/* A page sends no Origin for an image or a script. Following a link is harmless. */
+static bool is_embedded_elsewhere(const headers *found)
+{
+    return found->fetch_site && strstr(found->fetch_site, "-site") &&
+           !(found->fetch_mode && strcmp(found->fetch_mode, "navigate") == 0);
+}
+
+static bool check_origin(call *self, const headers *found)
+{
+    if (found->origin ? guard_is_own_origin(self->site, found->origin, found->host)
+                      : !is_embedded_elsewhere(found))
         return true;
-    if (!guard_allows_origin(rules->settings, found->origin))
+    if (!found->origin || !guard_allows_origin(self->site, found->origin))
         return refuse(
             self, MHD_HTTP_FORBIDDEN,
             "pages from \"%.256s\" may not call this daemon; --allow-origin would let them",
-            found->origin);
+            found->origin ? found->origin : "another site");
     self->allowed_origin = found->origin;
-    self->is_preflight = found->preflight_method && strcmp(found->api.method, "OPTIONS") == 0;
+    self->is_preflight = found->preflight_method && strcmp(self->method, "OPTIONS") == 0;
     return true;
 }
 
-bool admission_begin(const admission *rules, call *self, const char *method)
+static bool check_token(call *self, const headers *found)
 {
-    headers found = {.api.method = method};
+    return token_accepts(&self->site->token, found->authorization) ||
+           api_is_public(self->request) ||
+           refuse(self, MHD_HTTP_UNAUTHORIZED, "%s",
+                  found->authorization
+                      ? "the Authorization header is not \"Bearer\" and this daemon's token"
+                      : "this call needs the header \"Authorization: Bearer <token>\"");
+}
+
+bool admission_begin(call *self, const char *method)
+{
+    headers found = {0};
+    self->method = method;
     MHD_get_connection_values(self->connection, MHD_HEADER_KIND, note_header, &found);
-    self->has_begun = true;
-    if (!check_framing(self, &found) || !check_sender(rules, self, &found))
+    api_route_request(self->request, method);
+    if (!check_framing(self, &found) || !check_host(self, found.host) ||
+        !check_origin(self, &found))
         return false;
+    if (self->is_surplus)
+        return refuse(self, MHD_HTTP_SERVICE_UNAVAILABLE,
+                      "there is no room for another connection, and all are at work");
     found.api.body_length = self->unread;
-    return self->is_preflight || api_begin(self->request, &found.api);
+    return self->is_preflight ||
+           (check_token(self, &found) && api_begin(self->request, &found.api));
 }

@@ -1,8 +1,10 @@
 #include "daemon/call.h"
 
+#include "lib/store/clock.h"
 #include "lib/store/scope.h"
 
 #include <stdlib.h>
+#include <sys/eventfd.h>
 
 static void destroy(call *self)
 {
@@ -15,29 +17,36 @@ static bool end_job(call *self)
 {
     LOCK_FOR_SCOPE(&self->mutex);
     self->work = NULL;
-    if (self->is_suspended)
+    if (self->is_suspended) {
         MHD_resume_connection(self->connection);
+        /* MHD_run can swallow libmicrohttpd's own signal without acting on it. */
+        eventfd_write(self->alarm, 1);
+    }
     self->is_suspended = false;
     return self->is_closed;
 }
 
-static void run_job(job *task)
+static bool run_job(job *task)
 {
     call *self = (call *)task;
-    self->work(self);
+    if (!self->work(self))
+        return false;
     if (end_job(self))
         destroy(self);
+    return true;
 }
 
-call *call_new(api *service, workers *pool, struct MHD_Connection *connection, const char *target)
+call *call_new(site *at, struct MHD_Connection *connection, int alarm, const char *target)
 {
     call *self = malloc(sizeof *self);
     if (!self)
         return NULL;
     *self = (call){.job.run = run_job,
-                   .workers = pool,
+                   .site = at,
                    .connection = connection,
-                   .request = api_open(service, target),
+                   .alarm = alarm,
+                   .request = api_open(at->service, target),
+                   .started_at = store_now(),
                    .mutex = PTHREAD_MUTEX_INITIALIZER};
     if (self->request)
         return self;
@@ -67,7 +76,7 @@ int call_socket(const call *self)
 bool call_start(call *self, call_work *work)
 {
     self->work = work;
-    if (workers_submit(self->workers, &self->job))
+    if (workers_submit(self->site->workers, &self->job))
         return true;
     self->work = NULL;
     return false;
@@ -81,4 +90,10 @@ bool call_is_idle_else_suspend(call *self)
     MHD_suspend_connection(self->connection);
     self->is_suspended = true;
     return false;
+}
+
+bool call_is_suspended(call *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return self->is_suspended;
 }

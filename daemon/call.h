@@ -7,38 +7,44 @@
 #ifndef DAEMON_CALL_H
 #define DAEMON_CALL_H
 
-#include "api/api.h"
-#include "daemon/hangups.h"
-#include "daemon/workers.h"
+#include "daemon/site.h"
 
 #include <microhttpd.h>
 #include <pthread.h>
 #include <time.h>
 
 typedef struct call call;
-typedef void call_work(call *self);
+
+/* Returns false to be run again when the workers are woken. */
+typedef bool call_work(call *self);
 
 struct call {
     job job;
-    workers *workers;
+    site *site;
     struct MHD_Connection *connection;
+    int alarm; /* an eventfd that wakes the event thread */
     api_request *request;
 
-    bool has_begun, is_preflight;
+    const char *method; /* NULL until the headers are in */
+    bool is_preflight;
+    bool is_surplus;            /* it came on a connection that there was no room for */
     const char *allowed_origin; /* another origin that may read the reply, or NULL */
     int64_t unread;             /* bytes of the body still to come, or -1 if unknown */
     time_t discard_until;       /* set once a refusal has gone out ahead of the body */
-    hangup_watch watch;
 
+    int64_t started_at;
+    uint64_t received, sent; /* bytes of the two bodies */
+    int status;              /* 0 until the reply is on its way */
     bool is_streaming;
     api_bytes sending, next;
 
-    pthread_mutex_t mutex; /* guards the rest */
-    call_work *work;       /* NULL unless a job is queued or running */
+    atomic_bool is_abandoned; /* its client left while it waited */
+    pthread_mutex_t mutex;    /* guards the rest */
+    call_work *work;          /* NULL unless a job is queued or running */
     bool is_suspended, is_closed;
 };
 
-call *call_new(api *service, workers *pool, struct MHD_Connection *connection, const char *target);
+call *call_new(site *at, struct MHD_Connection *connection, int alarm, const char *target);
 
 /* Frees the call, now or when its job ends. */
 void call_close(call *self);
@@ -50,5 +56,8 @@ bool call_start(call *self, call_work *work);
 
 /* Returns true if no job is running. Otherwise suspends the connection until it ends. */
 bool call_is_idle_else_suspend(call *self);
+
+/* Whether it is the client that waits for the daemon. */
+bool call_is_suspended(call *self);
 
 #endif

@@ -1,6 +1,7 @@
 #include "daemon/guard.h"
 
 #include <arpa/inet.h>
+#include <netdb.h>
 #include <string.h>
 #include <strings.h>
 
@@ -26,33 +27,48 @@ static size_t length_without_port(const char *host)
     return has_port ? (size_t)(colon - host) : strlen(host);
 }
 
-static bool is_loopback(const char *host, size_t length)
+static bool is_loopback(const char *name)
 {
-    char name[INET6_ADDRSTRLEN];
-    if (length >= sizeof name)
-        return false;
-    *(char *)mempcpy(name, host, length) = '\0';
     struct in_addr address;
     if (inet_pton(AF_INET, name, &address) == 1)
         return ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET;
     return strcasecmp(name, "localhost") == 0 || strcmp(name, "[::1]") == 0;
 }
 
-bool guard_knows_host(const options *settings, const char *host)
+/* An address, or a name that public DNS cannot have: one label, or a reserved domain. */
+static bool is_private(const char *name)
 {
-    size_t length = length_without_port(host);
-    return is_loopback(host, length) || is_listed(&settings->hosts, host, length) ||
-           is_listed(&settings->hosts, host, strlen(host));
+    const char *domain = strrchr(name, '.');
+    return !domain || *name == '[' || inet_pton(AF_INET, name, &(struct in_addr){0}) == 1 ||
+           strcasecmp(domain, ".local") == 0 || strcasecmp(domain, ".internal") == 0;
 }
 
-bool guard_is_own_origin(const char *origin, const char *host)
+bool guard_knows_host(const site *at, const char *host)
 {
-    static const char scheme[] = "http://";
-    return host && strncasecmp(origin, scheme, strlen(scheme)) == 0 &&
+    char name[NI_MAXHOST];
+    size_t length = length_without_port(host);
+    if (length >= sizeof name)
+        return false;
+    *(char *)mempcpy(name, host, length) = '\0';
+    return (at->listener.is_exposed ? is_private(name) : is_loopback(name)) ||
+           is_listed(&at->settings.hosts, host, length) ||
+           is_listed(&at->settings.hosts, host, strlen(host));
+}
+
+static bool is_origin_of(const char *origin, const char *scheme, const char *host)
+{
+    return strncasecmp(origin, scheme, strlen(scheme)) == 0 &&
            strcasecmp(origin + strlen(scheme), host) == 0;
 }
 
-bool guard_allows_origin(const options *settings, const char *origin)
+/* A proxy in front may be the one that speaks TLS. */
+bool guard_is_own_origin(const site *at, const char *origin, const char *host)
 {
-    return is_listed(&settings->origins, origin, strlen(origin));
+    return host && (is_origin_of(origin, "https://", host) ||
+                    (!site_has_tls(at) && is_origin_of(origin, "http://", host)));
+}
+
+bool guard_allows_origin(const site *at, const char *origin)
+{
+    return is_listed(&at->settings.origins, origin, strlen(origin));
 }

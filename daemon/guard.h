@@ -5,15 +5,15 @@
 #ifndef DAEMON_GUARD_H
 #define DAEMON_GUARD_H
 
-#include "daemon/options.h"
+#include "daemon/site.h"
 
-/* Whether a Host header names loopback or a host that --allow-host lists. */
-bool guard_knows_host(const options *settings, const char *host);
+/* Whether a Host header is a name that no page's author can point at the daemon, or is allowed. */
+bool guard_knows_host(const site *at, const char *host);
 
 /* Whether an Origin header is the daemon's own, as the Host header names it. */
-bool guard_is_own_origin(const char *origin, const char *host);
+bool guard_is_own_origin(const site *at, const char *origin, const char *host);
 
 /* Whether --allow-origin lists it. */
-bool guard_allows_origin(const options *settings, const char *origin);
+bool guard_allows_origin(const site *at, const char *origin);
 
 #endif

@@ -1,6 +1,7 @@
 #include "daemon/listener.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -8,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 static bool address_is_loopback(const struct sockaddr *address)
@@ -56,8 +58,7 @@ static bool open_unix(tl_context *cx, const char *path, listener *self)
     remove_stale_socket(&address);
     if (!listen_at(cx, self, (struct sockaddr *)&address, sizeof address))
         return false;
-    self->unix_path = path;
-    snprintf(self->url, sizeof self->url, "unix:%s", path);
+    self->created_path = path;
     return true;
 }
 
@@ -78,49 +79,83 @@ static struct addrinfo *look_up(tl_context *cx, const char *address)
     return found;
 }
 
-static void name_tcp_url(listener *self)
-{
-    struct sockaddr_storage bound = {0};
-    socklen_t length = sizeof bound;
-    char host[INET6_ADDRSTRLEN] = "", port[NI_MAXSERV] = "";
-    getsockname(self->socket, (struct sockaddr *)&bound, &length);
-    getnameinfo((struct sockaddr *)&bound, length, host, sizeof host, port, sizeof port,
-                NI_NUMERICHOST | NI_NUMERICSERV);
-    snprintf(self->url, sizeof self->url,
-             bound.ss_family == AF_INET6 ? "http://[%s]:%s" : "http://%s:%s", host, port);
-}
-
 static bool open_tcp(tl_context *cx, const char *address, listener *self)
 {
     struct addrinfo *found = look_up(cx, address);
     if (!found)
         return false;
-    bool opened = address_is_loopback(found->ai_addr)
-                      ? listen_at(cx, self, found->ai_addr, found->ai_addrlen)
-                      : tl_fail(cx, TL_UNSUPPORTED,
-                                "tensord has no authentication, so it listens only on loopback "
-                                "or a Unix socket");
+    bool opened = listen_at(cx, self, found->ai_addr, found->ai_addrlen);
     freeaddrinfo(found);
-    if (opened)
-        name_tcp_url(self);
     return opened;
 }
 
-bool listener_open(tl_context *cx, const char *address, listener *self)
+static bool open_address(tl_context *cx, const char *address, listener *self)
 {
     static const char scheme[] = "unix:";
-    *self = (listener){.socket = -1};
     bool is_unix = strncmp(address, scheme, strlen(scheme)) == 0;
     return (is_unix ? open_unix(cx, address + strlen(scheme), self)
                     : open_tcp(cx, address, self)) ||
            tl_fail_in(cx, "cannot listen on %s", address);
 }
 
+static bool inherit(tl_context *cx, int count, listener *self)
+{
+    if (count > 1 || sd_is_socket(SD_LISTEN_FDS_START, AF_UNSPEC, SOCK_STREAM, true) <= 0)
+        return tl_fail(cx, TL_BAD_VALUE,
+                       "systemd must pass one listening stream socket: use a single ListenStream=, "
+                       "and Accept=no");
+    self->socket = SD_LISTEN_FDS_START;
+    self->is_inherited = true;
+    fcntl(self->socket, F_SETFL, fcntl(self->socket, F_GETFL) | O_NONBLOCK);
+    return true;
+}
+
+static void print_url(char *url, const char *scheme, const char *host, const char *port)
+{
+    snprintf(url, LISTENER_URL_SIZE, strchr(host, ':') ? "%s://[%s]:%s" : "%s://%s:%s", scheme,
+             host, port);
+}
+
+static void describe(listener *self, const char *scheme)
+{
+    union {
+        struct sockaddr any;
+        struct sockaddr_un local;
+        struct sockaddr_storage room;
+    } bound = {.room = {0}};
+    socklen_t length = sizeof bound;
+    getsockname(self->socket, &bound.any, &length);
+    self->is_unix = bound.any.sa_family == AF_UNIX;
+    if (self->is_unix) {
+        snprintf(self->url, sizeof self->url, "unix:%s", bound.local.sun_path);
+        return;
+    }
+    self->is_exposed = !address_is_loopback(&bound.any);
+    char host[INET6_ADDRSTRLEN] = "", port[NI_MAXSERV] = "";
+    getnameinfo(&bound.any, length, host, sizeof host, port, sizeof port,
+                NI_NUMERICHOST | NI_NUMERICSERV);
+    bool is_wildcard = strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0;
+    print_url(self->url, scheme, host, port);
+    print_url(self->url_from_here, scheme, is_wildcard ? "localhost" : host, port);
+}
+
+bool listener_open(tl_context *cx, const char *address, bool has_tls, listener *self)
+{
+    *self = (listener){.socket = -1};
+    int passed = address ? 0 : sd_listen_fds(true);
+    if (!(passed > 0 ? inherit(cx, passed, self)
+                     : open_address(cx, address ? address : LISTENER_DEFAULT, self)))
+        return false;
+    describe(self, has_tls ? "https" : "http");
+    return true;
+}
+
 void listener_close(listener *self)
 {
     if (self->socket >= 0)
         close(self->socket);
-    if (self->unix_path)
-        unlink(self->unix_path);
-    *self = (listener){.socket = -1};
+    if (self->created_path)
+        unlink(self->created_path);
+    self->socket = -1;
+    self->created_path = NULL;
 }

@@ -1,80 +1,136 @@
+#include "daemon/machine.h"
 #include "daemon/server.h"
-
+#include "daemon/signals.h"
 #include "lib/store/clock.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/signalfd.h>
+#include <sys/param.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, TICK_MILLISECONDS = 250 };
+enum {
+    EXIT_USAGE = 2,
+    TICK_MILLISECONDS = 250,
+    SPARE_WORKERS = 6, /* a worker may be waiting for a lock rather than using a CPU */
+};
 
-/* Done before any thread starts, so that they all inherit the mask. */
-static int open_stop_signals(tl_context *cx)
+static void announce(const site *self)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
-    if (descriptor < 0)
-        tl_set_error(cx, TL_OUT_OF_MEMORY, "cannot wait for signals: %s", strerror(errno));
-    return descriptor;
+    const char *url = self->listener.url, *made = self->token.made;
+    if (*made)
+        fprintf(stderr,
+                "tensord: other machines may reach this address, so calls need a token. This one\n"
+                "tensord: lasts until the daemon stops; set TENSORD_TOKEN to choose your own:\n"
+                "tensord:   curl -H 'Authorization: Bearer %s' %s/v1/status\n",
+                made, self->listener.url_from_here);
+    else if (self->listener.is_exposed && !self->token.is_required)
+        fprintf(stderr, "tensord: with --no-auth, whoever reaches this address may do anything\n");
+    fprintf(stderr, "tensord: listening on %s\n", url);
+    sd_notifyf(false, "READY=1\nSTATUS=Listening on %s", url);
 }
 
-static void accept_until_stopped(server *running, api *service, const listener *on,
-                                 int stop_signals)
+/* Returns whether to go on. */
+static bool obey_signal(site *self, int signals)
 {
-    struct pollfd events[] = {{.fd = stop_signals, .events = POLLIN},
-                              {.fd = on->socket, .events = POLLIN}};
-    for (int64_t next_tick = 0; !events[0].revents; poll(events, 2, TICK_MILLISECONDS)) {
-        if (events[1].revents && !server_accept(running, on))
-            poll(events, 1, TICK_MILLISECONDS);
-        if (store_now() >= next_tick) {
-            server_tick(running);
-            api_tick(service);
-            next_tick = store_now() + STORE_SECOND / 1000 * TICK_MILLISECONDS;
-        }
+    if (signals_read(signals) == SIGNAL_STOP)
+        return false;
+    atomic_store(&self->logs_all, !atomic_load(&self->logs_all));
+    return true;
+}
+
+static void accept_until_stopped(site *self, server *running, int signals)
+{
+    uint64_t watchdog_microseconds = UINT64_MAX;
+    bool is_watched = sd_watchdog_enabled(false, &watchdog_microseconds) > 0;
+    int tick = (int)MIN(watchdog_microseconds / 1000 / 4 + 1, TICK_MILLISECONDS);
+    struct pollfd events[] = {{.fd = signals, .events = POLLIN},
+                              {.fd = self->listener.socket, .events = POLLIN}};
+    for (int64_t next_tick = 0; !events[0].revents || obey_signal(self, signals);
+         poll(events, 2, tick)) {
+        if (events[1].revents && !server_accept(running))
+            poll(events, 1, tick);
+        if (store_now() < next_tick)
+            continue;
+        api_tick(self->service);
+        if (is_watched && server_is_responsive(running))
+            sd_notify(false, "WATCHDOG=1");
+        next_tick = store_now() + tick * STORE_MILLISECOND;
     }
 }
 
-static void serve(tl_context *cx, const options *settings, listener *on)
+static void on_wake(void *closure)
 {
-    int stop_signals = open_stop_signals(cx);
-    if (stop_signals < 0)
+    const site *self = closure;
+    workers_wake(self->workers);
+}
+
+static void on_snapshot(void *closure, const char *error)
+{
+    site *self = closure;
+    on_wake(self);
+    if (!error)
         return;
-    api *service = api_new(cx, &settings->api);
-    server *running = service ? server_start(cx, settings, on, service) : NULL;
+    text line;
+    log_begin(&line, "error", "snapshot");
+    write_string(&line, "detail", error);
+    log_end(self->log, &line);
+}
+
+static void on_metrics(void *closure, FILE *out)
+{
+    metrics_print(closure, out);
+}
+
+static bool set_up(tl_context *cx, site *self)
+{
+    options *settings = &self->settings;
+    settings->api.hooks = (api_hooks){self, on_wake, on_snapshot, on_metrics};
+    self->logs_all = settings->logs_requests;
+    return tls_load(cx, settings, &self->tls) &&
+           listener_open(cx, settings->listen, site_has_tls(self), &self->listener) &&
+           token_settle(cx, settings, self->listener.is_exposed, &self->token) &&
+           (self->log = log_open(cx)) && (self->metrics = metrics_new(cx)) &&
+           (self->workers = workers_new(cx, machine_cpus() + SPARE_WORKERS)) &&
+           (self->service = api_new(cx, &settings->api));
+}
+
+static void tear_down(site *self)
+{
+    api_free(self->service);
+    workers_free(self->workers);
+    metrics_free(self->metrics);
+    log_close(self->log);
+    listener_close(&self->listener);
+    tls_free(&self->tls);
+}
+
+static void serve(tl_context *cx, site *self)
+{
+    int signals = signals_open(cx);
+    server *running = signals >= 0 && set_up(cx, self) ? server_start(cx, self) : NULL;
     if (running) {
-        fprintf(stderr, "tensord: listening on %s\n", on->url);
-        accept_until_stopped(running, service, on, stop_signals);
-        listener_close(on);
+        announce(self);
+        accept_until_stopped(self, running, signals);
+        sd_notify(false, "STOPPING=1");
         server_stop(running);
+        api_save(cx, self->service);
     }
-    api_free(service);
-    close(stop_signals);
+    tear_down(self);
+    close(signals);
 }
 
 static int run(tl_context *cx, int argc, char **argv)
 {
-    options settings;
-    listener on;
-    if (!options_parse(cx, argc, argv, &settings))
+    site self = {.listener.socket = -1};
+    if (!options_parse(cx, argc, argv, &self.settings))
         return EXIT_USAGE;
-    if (settings.wants_help) {
+    if (self.settings.wants_help)
         options_print_help();
-    } else if (settings.wants_version) {
+    else if (self.settings.wants_version)
         puts(PACKAGE_STRING);
-    } else if (listener_open(cx, settings.listen, &on)) {
-        serve(cx, &settings, &on);
-        listener_close(&on);
-    }
+    else
+        serve(cx, &self);
     return tl_ok(cx) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

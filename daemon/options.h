@@ -13,10 +13,12 @@ typedef struct allow_list {
 } allow_list;
 
 typedef struct options {
-    const char *listen;
+    const char *listen; /* these are NULL unless they are given */
+    const char *token_file, *token, *tls_cert, *tls_key;
+    int64_t stall_timeout; /* nanoseconds */
     api_options api;
     allow_list hosts, origins;
-    bool wants_help, wants_version;
+    bool no_auth, logs_requests, wants_help, wants_version;
 } options;
 
 bool options_parse(tl_context *cx, int argc, char **argv, options *parsed);

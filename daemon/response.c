@@ -6,9 +6,10 @@
 
 enum { BLOCK_SIZE = 256 << 10, EARLY_HEAD_SIZE = 1024 };
 
-static void make_piece(call *self)
+static bool make_piece(call *self)
 {
     self->next = api_next_piece(self->request);
+    return true;
 }
 
 /* A worker makes each piece while the one before it is being sent. */
@@ -32,6 +33,7 @@ static ssize_t read_pieces(void *closure, uint64_t position, char *block, size_t
     size_t length = self->sending.length < capacity ? self->sending.length : capacity;
     memcpy(block, self->sending.data, length);
     self->sending = (api_bytes){self->sending.data + length, self->sending.length - length};
+    self->sent += length;
     return (ssize_t)length;
 }
 
@@ -42,6 +44,7 @@ static struct MHD_Response *create(call *self, const api_reply *reply)
         uint64_t length = reply->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)reply->length;
         return MHD_create_response_from_callback(length, BLOCK_SIZE, read_pieces, self, NULL);
     }
+    self->sent = strcmp(self->method, "HEAD") == 0 ? 0 : (uint64_t)reply->length;
     if (reply->tail.length == 0)
         return MHD_create_response_from_buffer(reply->head.length, (void *)reply->head.data,
                                                MHD_RESPMEM_PERSISTENT);
@@ -63,9 +66,20 @@ static bool add_cors(struct MHD_Response *response, const char *origin)
                "ETag, Tensor-Shape, Tensor-Dtype, Retry-After");
 }
 
+static bool add_own_headers(const call *self, struct MHD_Response *response)
+{
+    bool is_last = self->is_surplus || atomic_load(&self->site->is_stopping);
+    /* An older browser does not say that a request comes from an image on another site. */
+    bool is_open = !self->site->token.is_required && strcmp(self->method, "GET") == 0;
+    return (!is_last || add(response, "Connection", "close")) &&
+           (!is_open || add(response, "Cross-Origin-Resource-Policy", "same-origin")) &&
+           (!self->allowed_origin || add_cors(response, self->allowed_origin));
+}
+
 static enum MHD_Result queue(call *self, int status, struct MHD_Response *response, bool is_whole)
 {
-    is_whole = is_whole && (!self->allowed_origin || add_cors(response, self->allowed_origin));
+    self->status = status;
+    is_whole = is_whole && add_own_headers(self, response);
     enum MHD_Result result =
         is_whole ? MHD_queue_response(self->connection, (unsigned)status, response) : MHD_NO;
     if (response)
@@ -87,11 +101,12 @@ enum MHD_Result response_queue_preflight(call *self)
 {
     struct MHD_Response *response =
         MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT);
-    bool is_whole = response &&
-                    add(response, "Access-Control-Allow-Methods", "GET, HEAD, PUT, POST, DELETE") &&
-                    add(response, "Access-Control-Allow-Headers",
-                        "Accept, Authorization, Content-Type, If-Match, If-None-Match") &&
-                    add(response, "Access-Control-Max-Age", "600");
+    bool is_whole =
+        response &&
+        add(response, "Access-Control-Allow-Methods", "GET, HEAD, PUT, POST, PATCH, DELETE") &&
+        add(response, "Access-Control-Allow-Headers",
+            "Accept, Authorization, Content-Type, If-Match, If-None-Match") &&
+        add(response, "Access-Control-Max-Age", "600");
     return queue(self, MHD_HTTP_NO_CONTENT, response, is_whole);
 }
 
@@ -106,18 +121,35 @@ static void print_early_head(FILE *out, const call *self, const api_reply *reply
     fputs("\r\n", out);
 }
 
+static gnutls_session_t tls_session(const call *self)
+{
+    return site_has_tls(self->site)
+               ? MHD_get_connection_info(self->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)
+                     ->tls_session
+               : NULL;
+}
+
+/* Nothing else is on its way out, so the socket has room. */
+static void send_directly(const call *self, const char *bytes, size_t length)
+{
+    if (tls_session(self))
+        gnutls_record_send(tls_session(self), bytes, length);
+    else
+        send(call_socket(self), bytes, length, MSG_MORE);
+}
+
 void response_send_early(call *self)
 {
     const api_reply *reply = api_get_reply(self->request);
-    int socket = call_socket(self);
     char head[EARLY_HEAD_SIZE] = "";
     FILE *out = fmemopen(head, sizeof head, "w");
     if (out) {
         print_early_head(out, self, reply);
         fclose(out);
-        struct iovec parts[] = {{head, strnlen(head, sizeof head)},
-                                {(void *)reply->head.data, reply->head.length}};
-        sendmsg(socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+        send_directly(self, head, strnlen(head, sizeof head));
+        send_directly(self, reply->head.data, reply->head.length);
+        self->status = reply->status;
+        self->sent = reply->head.length;
     }
-    shutdown(socket, SHUT_WR);
+    shutdown(call_socket(self), SHUT_WR);
 }

@@ -1,25 +1,20 @@
-/* Serves the API over HTTP, with libmicrohttpd. */
+/* Serves the API over HTTP: shares the listener's connections out among the event threads. */
 #ifndef DAEMON_SERVER_H
 #define DAEMON_SERVER_H
 
-#include "daemon/listener.h"
-#include "daemon/options.h"
+#include "daemon/site.h"
 
 typedef struct server server;
 
-/* It borrows the settings and the service until it is stopped. */
-server *server_start(tl_context *cx, const options *settings, const listener *on, api *service);
+server *server_start(tl_context *cx, site *at);
 
-/*
- * Takes one waiting connection. Returns false if the process has no room for it just now.
- * libmicrohttpd is not given the listener, because taking it back can abort a busy daemon.
- */
-bool server_accept(server *self, const listener *on);
+/* Takes the waiting connections. Returns false if the process has no room for one just now. */
+bool server_accept(server *self);
 
-/* Call a few times a second. */
-void server_tick(server *self);
+/* Whether every event thread has come round lately. */
+bool server_is_responsive(const server *self);
 
-/* Gives the requests in flight a few seconds, and frees the server. */
+/* Closes the listener, gives the requests in flight a few seconds, and frees the server. */
 void server_stop(server *self);
 
 #endif

@@ -2,34 +2,53 @@
 
 #include "lib/store/memory.h"
 #include "lib/store/scope.h"
+#include "lib/store/thread.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct workers {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    STAILQ_HEAD(, job) queue;
+    STAILQ_HEAD(, job) ready, parked;
+    size_t backlog;
+    uint64_t wakes;
     bool stopping;
     int count;
     pthread_t threads[];
 };
 
-static job *next_job(workers *self)
+static job *next_job(workers *self, uint64_t *wakes)
 {
     LOCK_FOR_SCOPE(&self->mutex);
-    while (STAILQ_EMPTY(&self->queue) && !self->stopping)
+    while (STAILQ_EMPTY(&self->ready) && !(self->stopping && self->backlog == 0))
         pthread_cond_wait(&self->changed, &self->mutex);
-    job *task = STAILQ_FIRST(&self->queue);
-    if (task)
-        STAILQ_REMOVE_HEAD(&self->queue, queue);
+    job *task = STAILQ_FIRST(&self->ready);
+    if (task) {
+        STAILQ_REMOVE_HEAD(&self->ready, queue);
+        self->backlog--;
+    } else {
+        pthread_cond_broadcast(&self->changed); /* the others may have slept on a parked job */
+    }
+    *wakes = self->wakes;
     return task;
+}
+
+static void park(workers *self, job *task, uint64_t wakes_before)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    if (self->wakes == wakes_before)
+        STAILQ_INSERT_TAIL(&self->parked, task, queue);
+    else
+        STAILQ_INSERT_TAIL(&self->ready, task, queue);
+    self->backlog++;
 }
 
 static void *work(void *self)
 {
-    for (job *task; (task = next_job(self));)
-        task->run(task);
+    uint64_t wakes;
+    for (job *task; (task = next_job(self, &wakes));)
+        if (!task->run(task))
+            park(self, task, wakes);
     return NULL;
 }
 
@@ -40,11 +59,10 @@ workers *workers_new(tl_context *cx, int count)
         return NULL;
     pthread_mutex_init(&self->mutex, NULL);
     pthread_cond_init(&self->changed, NULL);
-    STAILQ_INIT(&self->queue);
+    STAILQ_INIT(&self->ready);
+    STAILQ_INIT(&self->parked);
     for (; self->count < count; self->count++) {
-        int error = pthread_create(&self->threads[self->count], NULL, work, self);
-        if (error) {
-            tl_set_error(cx, TL_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error));
+        if (!store_thread_start(cx, &self->threads[self->count], "worker", work, self)) {
             workers_free(self);
             return NULL;
         }
@@ -57,9 +75,25 @@ bool workers_submit(workers *self, job *task)
     LOCK_FOR_SCOPE(&self->mutex);
     if (self->stopping)
         return false;
-    STAILQ_INSERT_TAIL(&self->queue, task, queue);
+    STAILQ_INSERT_TAIL(&self->ready, task, queue);
+    self->backlog++;
     pthread_cond_signal(&self->changed);
     return true;
+}
+
+size_t workers_backlog(workers *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return self->backlog;
+}
+
+void workers_wake(workers *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    self->wakes++;
+    if (!STAILQ_EMPTY(&self->parked))
+        pthread_cond_broadcast(&self->changed);
+    STAILQ_CONCAT(&self->ready, &self->parked);
 }
 
 void workers_stop(workers *self)

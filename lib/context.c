@@ -73,6 +73,7 @@ const char *tl_status_name(tl_status status)
         [TL_PRECONDITION_FAILED] = "precondition_failed",
         [TL_BUSY] = "busy",
         [TL_DEVICE_FAILED] = "device_failed",
+        [TL_STORAGE_FAILED] = "storage_failed",
     };
     return names[status];
 }

@@ -34,11 +34,11 @@ static void replace(lifter *self, const char *from, const char *replacement)
     self->copied = self->in.at;
 }
 
-static void replace_by_integer(lifter *self, const char *from, int64_t value)
+static void replace_by_integer(lifter *self, const char *from, int64_t value, bool as_data)
 {
-    char digits[NUMBER_SIZE];
-    snprintf(digits, sizeof digits, "%" PRId64, value);
-    replace(self, from, digits);
+    char spelling[NUMBER_SIZE + sizeof "{\"data\":}"];
+    snprintf(spelling, sizeof spelling, as_data ? "{\"data\":%" PRId64 "}" : "%" PRId64, value);
+    replace(self, from, spelling);
 }
 
 /* jansson would round 9007199254740993.0, and refuse the whole body for one huge integer. */
@@ -52,7 +52,7 @@ static void normalise_number(lifter *self)
         return;
     int64_t value;
     if (tl_literal_parse(self->cx, from, self->in.at, TL_INT64, &value) == self->in.at)
-        replace_by_integer(self, from, value);
+        replace_by_integer(self, from, value, false);
     else if (is_plain)
         replace(self, self->in.at, ".0");
     tl_recover(self->cx);
@@ -74,15 +74,15 @@ static bool lift_member(lifter *self, const char *key, size_t length)
     if (self->depth == 1)
         self->in_create = is_named(key, length, "create");
     bool is_field = self->depth == 1 || (self->depth == 3 && self->in_create);
-    if (!is_field || !is_bulky(key, length))
+    bool is_bare_list = cursor_peek(&self->in) == '[' && self->depth == 2 && self->in_create;
+    if (!is_bare_list && !(is_field && is_bulky(key, length)))
         return true;
-    cursor_peek(&self->in);
     const char *from = self->in.at;
     if (strncmp(from, "null", strlen("null")) == 0)
         return true;
     if (!cursor_skip_literals(self->cx, &self->in))
         return tl_fail_in(self->cx, "%.*s", (int)length, key);
-    replace_by_integer(self, from, from - self->start);
+    replace_by_integer(self, from, from - self->start, is_bare_list);
     return true;
 }
 
@@ -98,8 +98,10 @@ static bool lift_after_string(lifter *self)
         return true;
     if (!memchr(quoted, '\\', length))
         return lift_member(self, quoted + 1, length - 2);
-    json_auto_t *key = json_loadb(quoted, length, JSON_DECODE_ANY, NULL);
-    return !key || lift_member(self, json_string_value(key), json_string_length(key));
+    ARENA_FOR_SCOPE(self->cx, self->envelope.memory);
+    json_t *key = arena_parse(quoted, length, JSON_DECODE_ANY, NULL);
+    return key ? lift_member(self, json_string_value(key), json_string_length(key))
+               : tl_ok(self->cx);
 }
 
 static bool lift_token(lifter *self)
@@ -151,10 +153,8 @@ static bool fail_at(tl_context *cx, cursor source, const char *place, const json
     const char *line_start = source.at;
     for (const char *at; (at = memchr(line_start, '\n', (size_t)(place - line_start))); line++)
         line_start = at + 1;
-    enum json_error_code code = json_error_code(error);
-    tl_status status = code == json_error_numeric_overflow ? TL_OVERFLOW
-                       : code == json_error_out_of_memory  ? TL_OUT_OF_MEMORY
-                                                           : TL_BAD_REQUEST;
+    tl_status status =
+        json_error_code(error) == json_error_numeric_overflow ? TL_OVERFLOW : TL_BAD_REQUEST;
     return tl_fail(cx, status, "bad JSON at line %zu, column %td: %s", line, place - line_start,
                    error->text);
 }
@@ -171,9 +171,9 @@ static bool load(document *self, lifter *pass)
         return false;
     json_error_t error;
     self->root =
-        json_loadb(pass->envelope.bytes, pass->envelope.length, JSON_REJECT_DUPLICATES, &error);
-    if (self->root)
-        return true;
+        arena_parse(pass->envelope.bytes, pass->envelope.length, JSON_REJECT_DUPLICATES, &error);
+    if (self->root || !tl_ok(pass->cx))
+        return tl_ok(pass->cx);
     const char *place =
         find_in_source(pass->cx, self->source, pass->envelope.memory, (size_t)error.position);
     return fail_at(pass->cx, self->source, place, &error);
@@ -188,7 +188,7 @@ static bool take_as_data(tl_context *cx, document *self)
     if (rest.at != rest.end)
         return cursor_fail(cx, &rest, "the end of the body");
     self->root = json_pack("{si}", "data", 0);
-    return self->root || tl_fail(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+    return self->root != NULL;
 }
 
 cursor document_source(const text *body)
@@ -219,12 +219,6 @@ bool document_parse(tl_context *cx, document *self, const text *body, bool bare_
     bool parsed = lift(&pass) && load(self, &pass);
     text_free(&pass.envelope);
     return parsed;
-}
-
-void document_free(document *self)
-{
-    json_decref(self->root);
-    self->root = NULL;
 }
 
 bool document_literals(const document *self, const json_t *object, const char *key, cursor *found)

@@ -5,10 +5,9 @@
 #ifndef API_JSON_DOCUMENT_H
 #define API_JSON_DOCUMENT_H
 
+#include "api/json/arena.h"
 #include "api/json/cursor.h"
 #include "api/text.h"
-
-#include <jansson.h>
 
 enum { DOCUMENT_MOST_ENVELOPE = 4 << 20 };
 
@@ -19,11 +18,11 @@ typedef struct document {
 
 /*
  * The fields data, value, values and indices are left as text, at the top and in the members of
- * "create". With `bare_data`, a body that is not an object is taken as the field "data".
+ * "create". A member that is a bare list is taken as the field "data", and with `bare_data` so
+ * is a body that is not an object.
  * In the tree, every number that is exactly an int64 is an integer, however it was spelled.
  */
 bool document_parse(tl_context *cx, document *self, const text *body, bool bare_data);
-void document_free(document *self);
 
 /* Finds the text of such a field. False, with no error, if it is absent. */
 bool document_literals(const document *self, const json_t *object, const char *key, cursor *found);

@@ -1,5 +1,8 @@
 #include "lib/store/append.h"
 
+/* A truncated array gives back its spare room if it uses under a quarter, and that is worth it. */
+enum { SHRINKING_RATIO = 4, LEAST_SHRUNK = 2 << 20 };
+
 static int64_t length_of(const store_array *array)
 {
     return array->layout.shape[array->traits.unbounded_axis].constant;
@@ -14,65 +17,101 @@ static bool set_length(tl_context *cx, store_array *array, tl_size length)
                              (tl_sizes){layout->strides, (size_t)layout->rank}, layout->offset);
 }
 
-static bool fits_buffer(tl_context *cx, const store_array *array)
+static size_t size_of(store_range range)
 {
-    tl_size lowest, highest;
-    if (!tl_layout_bounds(cx, &array->layout, &lowest, &highest))
+    return range.end - range.start;
+}
+
+static bool allocate_for(store_txn *txn, store_array *array, store_array *room)
+{
+    if (!store_txn_allocate(txn, room, STORE_UNSET))
+        return false;
+    store_array old = *array;
+    array->buffer = room->buffer;
+    array->first_address = room->first_address;
+    return store_txn_copy(txn, STORE_READING, array, &old);
+}
+
+/* Stretching copies nothing, and needs no room for two versions. */
+static bool give_capacity(store_txn *txn, store_array *array, tl_size capacity, bool is_sole_holder)
+{
+    store_array room = *array;
+    if (!set_length(txn->cx, &room, capacity))
+        return false;
+    store_range wanted;
+    if (is_sole_holder && store_buffer_can_stretch(array->buffer) &&
+        store_array_reach(&room, &wanted))
+        return store_buffer_stretch(txn->cx, array->buffer, wanted.end);
+    return allocate_for(txn, array, &room);
+}
+
+static bool grow(store_txn *txn, store_array *array, int64_t length, bool is_sole_holder)
+{
+    tl_size roomy = tl_size_add(txn->cx, tl_int(length), tl_int(length_of(array) / 2));
+    const store_buffer *before = array->buffer;
+    if (give_capacity(txn, array, roomy, is_sole_holder))
         return true;
-    size_t capacity = array->buffer->bytes / tl_dtype_size(array->dtype);
-    return lowest.constant >= array->first_address &&
-           (uint64_t)highest.constant - (uint64_t)array->first_address < capacity;
+    if (array->buffer != before)
+        return false;
+    tl_recover(txn->cx);
+    return give_capacity(txn, array, tl_int(length), is_sole_holder);
 }
 
 /* Slabs that were truncated away may still be part of a version that someone else holds. */
-static bool may_extend_in_place(const store_array *array)
+static bool is_past_all_readers(const store_array *region)
 {
-    return !store_buffer_is_shared(array->buffer) || length_of(array) >= array->traits.longest;
+    store_range taken = region->buffer->reach, wanted;
+    return store_array_reach(region, &wanted) &&
+           (wanted.start >= taken.end || wanted.end <= taken.start);
 }
 
-static bool allocate_for(store_txn *txn, store_array *grown, tl_size capacity)
+static void find_new_region(const store_array *array, const store_array *slabs, store_array *region)
 {
-    store_array room = *grown;
-    if (!set_length(txn->cx, &room, capacity) || !store_txn_allocate(txn, &room, STORE_UNSET))
-        return false;
-    grown->buffer = room.buffer;
-    grown->first_address = room.first_address;
-    return true;
-}
-
-static bool move_to_larger_buffer(store_txn *txn, const store_array *old, store_array *grown)
-{
-    tl_size length = tl_int(length_of(grown));
-    tl_size roomy = tl_size_add(txn->cx, length, tl_int(length_of(old) / 2));
-    bool has_room = allocate_for(txn, grown, roomy);
-    tl_recover(txn->cx);
-    if (!has_room && !allocate_for(txn, grown, length))
-        return false;
-    store_array kept = *grown;
-    kept.layout = old->layout;
-    return store_txn_copy(txn, STORE_READING, &kept, old);
+    int axis = array->traits.unbounded_axis;
+    *region = *array;
+    region->layout.shape[axis] = slabs->layout.shape[axis];
+    region->layout.offset.constant += length_of(array) * array->layout.strides[axis].constant;
 }
 
 bool store_append(store_txn *txn, const char *name, const store_array *slabs)
 {
     tl_context *cx = txn->cx;
-    store_array old, grown;
-    store_txn_after(txn, name, &old);
-    grown = old;
-    int axis = old.traits.unbounded_axis;
+    store_array array, grown, region;
+    store_txn_after(txn, name, &array);
+    grown = array;
+    int axis = array.traits.unbounded_axis;
     if (!set_length(cx, &grown,
-                    tl_size_add(cx, old.layout.shape[axis], slabs->layout.shape[axis])) ||
+                    tl_size_add(cx, array.layout.shape[axis], slabs->layout.shape[axis])) ||
         !tl_layout_require_injective(cx, &grown.layout))
         return false;
     if (store_layout_count(&slabs->layout) == 0)
         return store_txn_put(txn, name, &grown);
-    if (!(may_extend_in_place(&old) && fits_buffer(cx, &grown)) &&
-        !move_to_larger_buffer(txn, &old, &grown))
-        return false;
-    grown.traits.longest = length_of(&grown);
 
-    store_array region = grown;
-    region.layout.shape[axis] = slabs->layout.shape[axis];
-    region.layout.offset.constant += length_of(&old) * old.layout.strides[axis].constant;
-    return store_txn_put(txn, name, &grown) && store_txn_copy(txn, STORE_WRITING, &region, slabs);
+    bool is_sole_holder = store_txn_is_sole_holder(txn, name, array.buffer);
+    if (is_sole_holder)
+        store_array_claim_buffer(&array);
+    find_new_region(&array, slabs, &region);
+    bool has_room =
+        store_array_fits_buffer(&grown) && (is_sole_holder || is_past_all_readers(&region));
+    if (!has_room && !grow(txn, &array, length_of(&grown), is_sole_holder))
+        return false;
+    find_new_region(&array, slabs, &region);
+    array.layout = grown.layout;
+    return store_txn_put(txn, name, &array) && store_txn_copy(txn, STORE_WRITING, &region, slabs);
+}
+
+bool store_truncate(store_txn *txn, const char *name, int64_t length)
+{
+    store_array array;
+    store_range kept = {0};
+    store_txn_after(txn, name, &array);
+    array.layout.shape[array.traits.unbounded_axis] = tl_int(length);
+    store_array_reach(&array, &kept);
+    const store_buffer *before = array.buffer;
+    bool shrinks = before->bytes >= LEAST_SHRUNK && size_of(kept) < before->bytes / SHRINKING_RATIO;
+    /* With no room for the smaller copy, the array stays where it is. */
+    if (shrinks && store_memory_has_room(before->memory, size_of(kept) + STORE_PETTY_BYTES) &&
+        !give_capacity(txn, &array, tl_int(length), false))
+        return false;
+    return store_txn_put(txn, name, &array);
 }

@@ -2,6 +2,18 @@
 
 #include <inttypes.h>
 
+const char *store_role_name(store_role role)
+{
+    static const char *const names[] = {
+        [STORE_INPUT_OUTPUT] = "input_output",
+        [STORE_INPUT] = "input",
+        [STORE_CONST] = "const",
+        [STORE_OUTPUT] = "output",
+        [STORE_TEMP] = "temp",
+    };
+    return names[role];
+}
+
 static bool elements_to_bytes(tl_context *cx, int64_t elements, tl_dtype dtype, size_t *bytes)
 {
     int64_t product;
@@ -22,6 +34,8 @@ bool store_array_allocate(tl_context *cx, store_memory *memory, store_array *arr
     if (!elements_to_bytes(cx, store_layout_count(&array->layout), array->dtype, &packed_bytes) ||
         !elements_to_bytes(cx, extent, array->dtype, &bytes))
         return false;
+    if (bytes > packed_bytes)
+        contents = STORE_ZEROED;
     array->first_address = has_elements ? lowest.constant : 0;
     array->buffer = array->device ? store_buffer_new_on(cx, memory, array->device, bytes, contents)
                                   : store_buffer_new(cx, memory, bytes, contents);
@@ -45,6 +59,14 @@ int64_t store_layout_count(const tl_layout *layout)
     return count;
 }
 
+bool store_layouts_have_one_shape(const tl_layout *a, const tl_layout *b)
+{
+    for (int axis = 0; a->rank == b->rank && axis < a->rank; axis++)
+        if (a->shape[axis].constant != b->shape[axis].constant)
+            return false;
+    return a->rank == b->rank;
+}
+
 size_t store_array_bytes(const store_array *array)
 {
     size_t bytes;
@@ -56,6 +78,37 @@ size_t store_array_bytes(const store_array *array)
 bool store_array_is_minor_part(const store_array *array)
 {
     return store_array_bytes(array) < (array->buffer->bytes + 1) / 2;
+}
+
+static bool byte_of(const store_array *array, int64_t address, size_t *byte)
+{
+    int64_t place;
+    return !__builtin_sub_overflow(address, array->first_address, &place) && place >= 0 &&
+           !__builtin_mul_overflow(place, tl_dtype_size(array->dtype), byte);
+}
+
+bool store_array_reach(const store_array *array, store_range *reach)
+{
+    tl_context cx;
+    tl_context_init(&cx);
+    tl_size lowest, highest;
+    *reach = (store_range){0};
+    if (!tl_layout_bounds(&cx, &array->layout, &lowest, &highest))
+        return tl_ok(&cx);
+    return byte_of(array, lowest.constant, &reach->start) &&
+           byte_of(array, highest.constant + 1, &reach->end);
+}
+
+bool store_array_fits_buffer(const store_array *array)
+{
+    store_range reach;
+    return store_array_reach(array, &reach) && reach.end <= array->buffer->bytes;
+}
+
+void store_array_claim_buffer(const store_array *array)
+{
+    store_array_reach(array, &array->buffer->reach);
+    array->buffer->has_changed = true;
 }
 
 void store_array_storage(const store_array *array, store_array *storage)

@@ -12,11 +12,12 @@ typedef enum store_role {
     STORE_TEMP,
 } store_role;
 
+const char *store_role_name(store_role role);
+
 /* What a named array has besides its elements. All zeros is a plain array. */
 typedef struct store_traits {
-    int64_t ttl;     /* nanoseconds from the last write, or 0 for ever */
-    int64_t longest; /* the greatest length at which another holder may know the buffer */
-    /* Texts that the store keeps for its caller, or NULL. They last until the next put. */
+    int64_t ttl; /* nanoseconds from the last write, or 0 for ever */
+    /* JSON that the store keeps for its caller, or NULL. It must outlive the transaction. */
     const char *dims, *declaration;
     uint8_t role;
     bool is_unbound; /* an output that has a declaration, and no elements yet */
@@ -36,7 +37,10 @@ typedef struct store_array {
     tl_layout layout; /* concrete */
 } store_array;
 
-/* Gives an array that has its type, layout and device a buffer, which the caller must unref. */
+/*
+ * Gives an array that has its type, layout and device a buffer, which the caller must unref. Gaps
+ * between elements are saved along with them, so a buffer that has any is always zeroed.
+ */
 bool store_array_allocate(tl_context *cx, store_memory *memory, store_array *array,
                           store_contents contents);
 
@@ -45,12 +49,20 @@ bool store_array_dense(tl_context *cx, store_array *array, tl_dtype dtype, tl_si
                        tl_order order);
 
 int64_t store_layout_count(const tl_layout *layout);
+bool store_layouts_have_one_shape(const tl_layout *a, const tl_layout *b);
 
 /* The bytes that its elements would take if packed, or SIZE_MAX if that overflows. */
 size_t store_array_bytes(const store_array *array);
 
 /* Whether keeping this view alive would mostly keep other elements alive. */
 bool store_array_is_minor_part(const store_array *array);
+
+/* The bytes from its lowest to its highest element. False if that starts before the buffer. */
+bool store_array_reach(const store_array *array, store_range *reach);
+bool store_array_fits_buffer(const store_array *array);
+
+/* For a buffer's sole holder: forgets what earlier versions reached. */
+void store_array_claim_buffer(const store_array *array);
 
 /* The whole buffer as a vector. */
 void store_array_storage(const store_array *array, store_array *storage);

@@ -34,13 +34,13 @@ static store_buffer *new_inline(tl_context *cx, store_memory *memory, size_t byt
                                 store_contents contents)
 {
     size_t alignment = bytes >= SMALLEST_ALIGNED ? CACHE_LINE : 1;
-    size_t charged = sizeof(store_buffer) + alignment - 1 + bytes;
+    size_t size = sizeof(store_buffer) + alignment - 1 + bytes, charged = store_heap_size(size);
     if (!store_memory_reserve(cx, memory, charged))
         return NULL;
-    store_buffer *buffer = malloc(charged);
+    store_buffer *buffer = malloc(size);
     if (!buffer) {
         store_memory_release(memory, charged);
-        tl_set_error(cx, TL_OUT_OF_MEMORY, "the system refused %zu bytes of memory", charged);
+        store_fail_on_memory(cx);
         return NULL;
     }
     char *data = (char *)(buffer + 1);
@@ -114,6 +114,52 @@ void store_buffer_unref(store_buffer *buffer)
     else
         store_memory_release(buffer->memory, buffer->charged);
     free(buffer);
+}
+
+bool store_buffer_can_stretch(const store_buffer *buffer)
+{
+    return buffer->data && is_mapped(buffer->bytes);
+}
+
+bool store_buffer_stretch(tl_context *cx, store_buffer *buffer, size_t bytes)
+{
+    size_t charged = bytes;
+    char *data = store_memory_remap(cx, buffer->memory, buffer->data, buffer->charged, &charged);
+    if (!data)
+        return false;
+    buffer->data = data;
+    buffer->charged = charged;
+    buffer->bytes = MAX(buffer->bytes, bytes);
+    return true;
+}
+
+static void place_part(const store_buffer *buffer, store_range part, const char *bytes,
+                       tl_placed_view *on_device, tl_piece *on_host)
+{
+    int64_t length = (int64_t)(part.end - part.start);
+    *on_device = (tl_placed_view){
+        buffer->on_device,
+        {NULL, TL_UINT8, {1, tl_int((int64_t)part.start), {tl_int(length)}, {tl_int(1)}}}};
+    *on_host = (tl_piece){(void *)bytes, TL_UINT8, 0, length};
+}
+
+const char *store_buffer_fetch(tl_context *cx, const store_buffer *buffer, store_range part,
+                               char *staging)
+{
+    if (buffer->data)
+        return buffer->data + part.start;
+    tl_placed_view from;
+    tl_piece to;
+    place_part(buffer, part, staging, &from, &to);
+    return tl_device_pack(cx, &to, &from) ? staging : NULL;
+}
+
+bool store_buffer_upload(tl_context *cx, store_buffer *buffer, store_range part, const char *bytes)
+{
+    tl_placed_view to;
+    tl_piece from;
+    place_part(buffer, part, bytes, &to, &from);
+    return tl_device_unpack(cx, &to, &from);
 }
 
 static char *listed_element(const store_buffer *buffer, const tl_element_list *list, size_t i,

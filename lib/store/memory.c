@@ -1,16 +1,18 @@
 #include "lib/store/memory.h"
 
 #include "lib/store/clock.h"
+#include "lib/store/heap.h"
 #include "lib/store/scope.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
     OVERDRAFT = 16 << 20,
     HUGE_PAGE = 2 << 20,
     IDLE_SECONDS = 10,
+    AUDIT_STEP = 4 << 20,
 };
 
 /* Faulting in fresh pages costs several times the copy that fills them, so mappings are reused. */
@@ -21,18 +23,14 @@ typedef struct idle_mapping {
 } idle_mapping;
 
 struct store_memory {
-    pthread_mutex_t mutex; /* guards all but the limit; no system call is made under it */
-    size_t limit, used, idle;
+    pthread_mutex_t mutex; /* guards the next three lines; no system call is made under it */
+    size_t limit, used, idle, lent;
+    size_t waste;       /* resident holes in the heap, which count against the limit too */
     idle_mapping *pool; /* newest first; each header lies in its own mapping */
-};
 
-void *store_calloc(tl_context *cx, size_t count, size_t size)
-{
-    void *block = calloc(count ? count : 1, size);
-    if (!block)
-        tl_set_error(cx, TL_OUT_OF_MEMORY, "the system is out of memory");
-    return block;
-}
+    atomic_size_t unaudited; /* bytes reserved and released since the waste was measured */
+    store_heap heap;
+};
 
 store_memory *store_memory_new(tl_context *cx, size_t limit)
 {
@@ -78,23 +76,59 @@ static void move_out_of_pool(store_memory *memory, idle_mapping **link, idle_map
     *list = mapping;
 }
 
+static bool fits(size_t taken, size_t bytes, size_t ceiling)
+{
+    return taken <= ceiling && bytes <= ceiling - taken;
+}
+
+/* The mutex is held. */
+static bool require_room(tl_context *cx, const store_memory *memory, size_t bytes, size_t ceiling)
+{
+    size_t taken = memory->used + memory->waste;
+    if (fits(taken, bytes, ceiling))
+        return true;
+    if (memory->lent && fits(taken - MIN(memory->lent, taken), bytes, ceiling))
+        return tl_fail(cx, TL_BUSY, "a snapshot holds the memory that this needs");
+    if (bytes == 0)
+        return tl_fail(cx, TL_OUT_OF_MEMORY,
+                       "this would take the memory in use to %zu bytes, past the limit of %zu; "
+                       "delete arrays or raise --max-memory",
+                       taken, memory->limit);
+    return tl_fail(cx, TL_OUT_OF_MEMORY,
+                   "%zu more bytes do not fit: %zu of %zu are in use; delete arrays or raise "
+                   "--max-memory",
+                   bytes, taken, memory->limit);
+}
+
 static bool take_room(tl_context *cx, store_memory *memory, size_t bytes, idle_mapping **evicted)
 {
     LOCK_FOR_SCOPE(&memory->mutex);
-    size_t ceiling = memory->limit + (bytes <= STORE_PETTY_BYTES ? OVERDRAFT : 0);
-    if (memory->used > ceiling || bytes > ceiling - memory->used)
-        return tl_fail(cx, TL_OUT_OF_MEMORY,
-                       "%zu more bytes do not fit: %zu of %zu are in use; delete arrays or raise "
-                       "--max-memory",
-                       bytes, memory->used, memory->limit);
+    size_t overdraft = bytes <= STORE_PETTY_BYTES ? OVERDRAFT : 0;
+    if (!require_room(cx, memory, bytes, memory->limit + overdraft))
+        return false;
     memory->used += bytes;
-    while (memory->pool && memory->used + memory->idle > memory->limit)
+    memory->unaudited += bytes;
+    while (memory->pool && memory->used + memory->waste + memory->idle > memory->limit)
         move_out_of_pool(memory, &memory->pool, evicted);
     return true;
 }
 
+static void audit_if_due(store_memory *memory)
+{
+    if (atomic_load_explicit(&memory->unaudited, memory_order_relaxed) < AUDIT_STEP ||
+        atomic_exchange(&memory->unaudited, 0) < AUDIT_STEP)
+        return;
+    pthread_mutex_lock(&memory->mutex);
+    size_t accounted = memory->used + memory->idle;
+    pthread_mutex_unlock(&memory->mutex);
+    size_t waste = store_heap_measure_waste(&memory->heap, accounted);
+    LOCK_FOR_SCOPE(&memory->mutex);
+    memory->waste = waste;
+}
+
 bool store_memory_reserve(tl_context *cx, store_memory *memory, size_t bytes)
 {
+    audit_if_due(memory);
     idle_mapping *evicted = NULL;
     bool reserved = take_room(cx, memory, bytes, &evicted);
     unmap_all(evicted);
@@ -103,8 +137,28 @@ bool store_memory_reserve(tl_context *cx, store_memory *memory, size_t bytes)
 
 void store_memory_release(store_memory *memory, size_t bytes)
 {
+    store_heap_note_freed(&memory->heap, bytes);
     LOCK_FOR_SCOPE(&memory->mutex);
     memory->used -= bytes;
+    memory->unaudited += bytes;
+}
+
+bool store_memory_has_room(store_memory *memory, size_t bytes)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    return fits(memory->used + memory->waste, bytes, memory->limit);
+}
+
+void store_memory_lend(store_memory *memory, size_t bytes)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    memory->lent += bytes;
+}
+
+void store_memory_take_back(store_memory *memory, size_t bytes)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    memory->lent -= bytes;
 }
 
 void store_memory_overdraw(store_memory *memory, size_t bytes)
@@ -115,12 +169,8 @@ void store_memory_overdraw(store_memory *memory, size_t bytes)
 
 bool store_memory_require_within_limit(tl_context *cx, store_memory *memory)
 {
-    size_t used = store_memory_used(memory);
-    return used <= memory->limit ||
-           tl_fail(cx, TL_OUT_OF_MEMORY,
-                   "this would take the memory in use to %zu bytes, past the limit of %zu; delete "
-                   "arrays or raise --max-memory",
-                   used, memory->limit);
+    LOCK_FOR_SCOPE(&memory->mutex);
+    return require_room(cx, memory, 0, memory->limit);
 }
 
 /* A mapping that is too long is cut to size, unless that would throw most of it away. */
@@ -155,9 +205,16 @@ static void *map_aligned(size_t bytes)
     return area + lead;
 }
 
+static void *give_up(tl_context *cx, store_memory *memory, size_t reserved)
+{
+    store_memory_release(memory, reserved);
+    tl_set_error(cx, TL_OUT_OF_MEMORY, "the system refused %zu bytes of memory", reserved);
+    return NULL;
+}
+
 void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed)
 {
-    *bytes += -*bytes % (size_t)getpagesize();
+    *bytes = roundup(*bytes, (size_t)getpagesize());
     idle_mapping *idle = zeroed ? NULL : take_idle(memory, *bytes);
     if (idle) {
         if (idle->bytes > *bytes)
@@ -167,11 +224,20 @@ void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool
     if (!store_memory_reserve(cx, memory, *bytes))
         return NULL;
     void *pages = map_aligned(*bytes);
-    if (!pages) {
-        store_memory_release(memory, *bytes);
-        tl_set_error(cx, TL_OUT_OF_MEMORY, "the system refused %zu bytes of memory", *bytes);
-    }
-    return pages;
+    return pages ? pages : give_up(cx, memory, *bytes);
+}
+
+void *store_memory_remap(tl_context *cx, store_memory *memory, void *pages, size_t old_bytes,
+                         size_t *bytes)
+{
+    *bytes = roundup(MAX(*bytes, old_bytes), (size_t)getpagesize());
+    if (!store_memory_reserve(cx, memory, *bytes - old_bytes))
+        return NULL;
+    void *place = store_memory_require_within_limit(cx, memory) ? map_aligned(*bytes) : NULL;
+    if (place && mremap(pages, old_bytes, *bytes, MREMAP_MAYMOVE | MREMAP_FIXED, place) == place)
+        return place;
+    /* A failed mremap may have unmapped `place`, which another thread could now own. */
+    return give_up(cx, memory, *bytes - old_bytes);
 }
 
 void store_memory_unmap(store_memory *memory, void *pages, size_t bytes)
@@ -201,4 +267,5 @@ static idle_mapping *take_stale(store_memory *memory)
 void store_memory_trim(store_memory *memory)
 {
     unmap_all(take_stale(memory));
+    audit_if_due(memory);
 }

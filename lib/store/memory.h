@@ -2,7 +2,7 @@
 #ifndef STORE_MEMORY_H
 #define STORE_MEMORY_H
 
-#include <tensorlayout.h>
+#include "lib/store/allocate.h"
 
 /*
  * A reservation up to this size may overdraw the budget a little, so that a full store can still
@@ -20,8 +20,16 @@ size_t store_memory_limit(const store_memory *memory);
 /* Idle mappings do not count: they give way as soon as the room is wanted. */
 size_t store_memory_used(store_memory *memory);
 
+/* Fails with TL_OUT_OF_MEMORY, or with TL_BUSY if the end of a snapshot may make the room. */
 bool store_memory_reserve(tl_context *cx, store_memory *memory, size_t bytes);
 void store_memory_release(store_memory *memory, size_t bytes);
+
+/* Whether so many bytes would fit just now, with no overdraft. */
+bool store_memory_has_room(store_memory *memory, size_t bytes);
+
+/* These bracket the time for which a snapshot keeps memory in use. */
+void store_memory_lend(store_memory *memory, size_t bytes);
+void store_memory_take_back(store_memory *memory, size_t bytes);
 
 /* Reserves whatever the limit says, for bookkeeping that must not fail. */
 void store_memory_overdraw(store_memory *memory, size_t bytes);
@@ -34,10 +42,11 @@ bool store_memory_require_within_limit(tl_context *cx, store_memory *memory);
 void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed);
 void store_memory_unmap(store_memory *memory, void *pages, size_t bytes);
 
-/* Returns to the system the mappings that have lain idle for long. */
-void store_memory_trim(store_memory *memory);
+/* Lengthens a mapping in the same way, without a copy. It may move. NULL leaves it as it was. */
+void *store_memory_remap(tl_context *cx, store_memory *memory, void *pages, size_t old_bytes,
+                         size_t *bytes);
 
-/* calloc that reports its failure. It is for small bookkeeping, outside the budget. */
-void *store_calloc(tl_context *cx, size_t count, size_t size);
+/* Returns to the system the memory that has lain idle for long. */
+void store_memory_trim(store_memory *memory);
 
 #endif

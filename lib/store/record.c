@@ -19,22 +19,23 @@ static const char *keep_text(char **room, const char *text)
     return kept;
 }
 
-store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead)
+static size_t size_without_texts(int rank)
+{
+    return offsetof(store_record, axes[rank]);
+}
+
+store_record *store_record_draft(tl_context *cx, const store_array *array, size_t overhead)
 {
     const tl_layout *layout = &array->layout;
-    size_t size = offsetof(store_record, axes[layout->rank]) + text_size(array->traits.dims) +
-                  text_size(array->traits.declaration);
+    size_t size = size_without_texts(layout->rank);
     store_record *record = store_calloc(cx, 1, size);
     if (!record)
         return NULL;
-    char *room = (char *)&record->axes[layout->rank];
     record->traits = array->traits;
-    record->traits.dims = keep_text(&room, array->traits.dims);
-    record->traits.declaration = keep_text(&room, array->traits.declaration);
     record->buffer = store_buffer_ref(array->buffer);
     record->first_address = array->first_address;
     record->offset = layout->offset.constant;
-    record->charged = (uint32_t)(size + overhead);
+    record->charged = (uint32_t)(store_heap_size(size) + overhead);
     record->dtype = (uint8_t)array->dtype;
     record->rank = (uint8_t)layout->rank;
     for (int axis = 0; axis < layout->rank; axis++) {
@@ -43,6 +44,33 @@ store_record *store_record_new(tl_context *cx, const store_array *array, size_t 
     }
     store_memory_overdraw(record->buffer->memory, record->charged);
     return record;
+}
+
+bool store_record_settle(tl_context *cx, store_record **record)
+{
+    store_traits borrowed = (*record)->traits;
+    size_t more = text_size(borrowed.dims) + text_size(borrowed.declaration);
+    if (more == 0)
+        return true;
+    store_record *settled = realloc(*record, size_without_texts((*record)->rank) + more);
+    if (!settled)
+        return store_fail_on_memory(cx);
+    char *room = (char *)&settled->axes[settled->rank];
+    settled->traits.dims = keep_text(&room, borrowed.dims);
+    settled->traits.declaration = keep_text(&room, borrowed.declaration);
+    settled->charged += (uint32_t)more;
+    store_memory_overdraw(settled->buffer->memory, more);
+    *record = settled;
+    return true;
+}
+
+store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead)
+{
+    store_record *record = store_record_draft(cx, array, overhead);
+    if (!record || store_record_settle(cx, &record))
+        return record;
+    store_record_free(record);
+    return NULL;
 }
 
 bool store_record_is_live(const store_record *record)

@@ -7,7 +7,7 @@
 typedef struct store_record {
     store_buffer *buffer; /* referenced */
     int64_t first_address, version, expires_at, offset;
-    store_traits traits; /* its texts follow the axes */
+    store_traits traits; /* its texts follow the axes, once it is settled */
     uint32_t charged;
     uint8_t dtype, rank;
     struct {
@@ -15,10 +15,24 @@ typedef struct store_record {
     } axes[];
 } store_record;
 
-/* The record is charged to the budget, with `overhead` more bytes for its place in the index. */
+/*
+ * A draft borrows the array's texts until it is settled, which may move it. It is charged to the
+ * budget, with `overhead` more bytes for its place in the index.
+ */
+store_record *store_record_draft(tl_context *cx, const store_array *array, size_t overhead);
+bool store_record_settle(tl_context *cx, store_record **record);
+
+/* Both at once. */
 store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead);
+
 bool store_record_is_live(const store_record *record); /* false if NULL or expired */
 void store_record_free(store_record *record);
+
+static inline bool store_record_is_saved(const store_record *record)
+{
+    return record && record->traits.role != STORE_TEMP;
+}
+
 void store_record_read(const store_record *record, store_array *array);
 
 #endif

@@ -5,6 +5,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
+/* About what a step and its plan take. A request has room for its first few anyway. */
+enum { STEP_SIZE = 2 << 10, UNCHARGED_STEPS = 4 };
+
 enum queue { READS, DEVICE_WRITES, HOST_WRITES };
 
 typedef struct device_copy {
@@ -44,12 +47,21 @@ static void release(const store_step *step)
     free(step->on_device);
 }
 
+static bool charge_step(tl_context *cx, store_steps *steps, const store_array *to)
+{
+    steps->memory = to->buffer->memory;
+    if (steps->count >= UNCHARGED_STEPS && !store_memory_reserve(cx, steps->memory, STEP_SIZE))
+        return false;
+    steps->count++;
+    return true;
+}
+
 /* Only a whole step joins a queue, because a caller may do without one that failed, and commit. */
 static bool append(tl_context *cx, store_steps *steps, store_phase phase, const store_array *to,
                    const store_step *planned)
 {
     enum queue queue = phase == STORE_READING ? READS : to->device ? DEVICE_WRITES : HOST_WRITES;
-    store_step *step = store_calloc(cx, 1, sizeof *step);
+    store_step *step = charge_step(cx, steps, to) ? store_calloc(cx, 1, sizeof *step) : NULL;
     if (!step)
         return false;
     *step = *planned;
@@ -167,5 +179,7 @@ void store_steps_clear(store_steps *steps)
             free(step);
         }
     }
+    if (steps->count > UNCHARGED_STEPS)
+        store_memory_release(steps->memory, (steps->count - UNCHARGED_STEPS) * STEP_SIZE);
     *steps = (store_steps){0};
 }

@@ -31,6 +31,8 @@ typedef struct store_steps {
     struct store_step *first[STORE_QUEUES], *last[STORE_QUEUES];
     store_report *report; /* where the steps planned from now on report, or NULL */
     store_offload offload;
+    store_memory *memory;
+    size_t count;
     size_t cost; /* roughly, the bytes of memory traffic; SIZE_MAX if a device has work */
 } store_steps;
 

@@ -1,9 +1,9 @@
+#include "lib/store/clock.h"
 #include "lib/store/entry.h"
 #include "lib/store/scope.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define MAYBE_UNUSED __attribute__((unused)) static
 
@@ -22,11 +22,12 @@ static int compare_deadlines(const store_entry *a, const store_entry *b)
 
 RB_GENERATE_INTERNAL(store_deadlines, store_entry, deadline_links, compare_deadlines, MAYBE_UNUSED)
 
-store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine)
+store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine, store_waker waker)
 {
     store *self = store_calloc(cx, 1, sizeof *self);
     if (self)
-        *self = (store){.memory = memory, .engine = engine, .mutex = PTHREAD_MUTEX_INITIALIZER};
+        *self = (store){
+            .memory = memory, .engine = engine, .waker = waker, .mutex = PTHREAD_MUTEX_INITIALIZER};
     return self;
 }
 
@@ -84,17 +85,50 @@ store_entry *store_enter(tl_context *cx, store *self, const char *name)
 
 static void remove_if_unused(store *self, store_entry *entry)
 {
-    if (entry->users == 0 && !entry->record) {
+    if (entry->users == 0 && !entry->record && !entry->aside) {
         RB_REMOVE(store_tree, &self->tree, entry);
         free(entry);
     }
 }
 
-void store_leave(store *self, store_entry *entry)
+/* Returns whether to wake those who gave up. With no other user left, nobody else would. */
+static bool leave(store *self, store_entry *entry, bool gives_up)
 {
     LOCK_FOR_SCOPE(&self->mutex);
     entry->users--;
+    bool wakes = gives_up ? entry->users == 0 : entry->is_awaited;
+    entry->is_awaited = gives_up && !wakes;
     remove_if_unused(self, entry);
+    return wakes;
+}
+
+void store_leave(store *self, store_entry *entry)
+{
+    if (leave(self, entry, false))
+        self->waker.wake(self->waker.closure);
+}
+
+void store_give_up(store *self, store_entry *entry)
+{
+    if (leave(self, entry, true))
+        self->waker.wake(self->waker.closure);
+}
+
+static store_entry *enter_next(store *self, store_entry *entry)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    entry = entry ? RB_NEXT(store_tree, &self->tree, entry) : RB_MIN(store_tree, &self->tree);
+    if (entry)
+        entry->users++;
+    return entry;
+}
+
+store_entry *store_move_on(store *self, store_entry *entry)
+{
+    store_entry *next = enter_next(self, entry);
+    if (entry)
+        store_leave(self, entry);
+    return next;
 }
 
 /*
@@ -103,9 +137,7 @@ void store_leave(store *self, store_entry *entry)
  */
 int64_t store_next_version(store *self)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t microseconds = now.tv_sec * 1000000 + now.tv_nsec / 1000;
+    int64_t microseconds = store_date() / 1000;
     self->last_version = microseconds > self->last_version ? microseconds : self->last_version + 1;
     return self->last_version;
 }
@@ -119,6 +151,7 @@ void store_exchange(store *self, store_entry *entry, store_record **record)
     if (entry->record && entry->record->expires_at)
         RB_INSERT(store_deadlines, &self->deadlines, entry);
     *record = old;
+    self->changes += store_record_is_saved(old) || store_record_is_saved(entry->record);
     self->count = self->count + (entry->record != NULL) - (old != NULL);
 }
 

@@ -6,8 +6,14 @@
 
 typedef struct store store;
 
+/* Is told when a patient transaction that failed with TL_BUSY may now get its lock. */
+typedef struct store_waker {
+    void (*wake)(void *closure);
+    void *closure;
+} store_waker;
+
 /* The store borrows the budget and the engine. */
-store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine);
+store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine, store_waker waker);
 void store_free(store *self);
 
 size_t store_count(store *self);

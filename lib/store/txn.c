@@ -7,11 +7,14 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     /* About what a hand-over to another thread costs, in waiting and in copying. */
     BRIEF_NANOSECONDS = 50000,
     BRIEF_COST = 512 << 10,
+    /* Threads that sleep on a lock keep writers from starving, but must leave some for work. */
+    MOST_BLOCKED = 3,
 };
 
 typedef struct store_slot {
@@ -60,14 +63,8 @@ void store_txn_end(store_txn *txn)
 
 bool store_txn_claim(store_txn *txn, const char *name, store_access access)
 {
-    size_t count = txn->slot_count;
-    bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
-    if (is_full) {
-        store_slot *slots = reallocarray(txn->slots, count ? 2 * count : 1, sizeof *slots);
-        if (!slots)
-            return tl_fail(txn->cx, TL_OUT_OF_MEMORY, "the system is out of memory");
-        txn->slots = slots;
-    }
+    if (!store_make_room(txn->cx, &txn->slots, txn->slot_count, sizeof *txn->slots))
+        return false;
     txn->slots[txn->slot_count++] = (store_slot){.name = name, .access = access};
     return true;
 }
@@ -92,34 +89,55 @@ static void merge_claims(store_txn *txn)
     txn->slot_count = (size_t)(last - txn->slots) + 1;
 }
 
-static bool acquire(pthread_rwlock_t *lock, store_access access, bool patient)
+static bool acquire_briefly(pthread_rwlock_t *lock, bool writes)
 {
-    bool writes = access == STORE_WRITE;
-    if (patient)
-        return (writes ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(lock) == 0;
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_nsec += BRIEF_NANOSECONDS;
-    until.tv_sec += until.tv_nsec / STORE_SECOND;
-    until.tv_nsec %= STORE_SECOND;
+    if ((writes ? pthread_rwlock_trywrlock : pthread_rwlock_tryrdlock)(lock) == 0)
+        return true;
+    struct timespec until = store_deadline(BRIEF_NANOSECONDS);
     return (writes ? pthread_rwlock_timedwrlock : pthread_rwlock_timedrdlock)(lock, &until) == 0;
+}
+
+static bool acquire_patiently(store *in, pthread_rwlock_t *lock, bool writes)
+{
+    bool acquired = atomic_fetch_add(&in->blocked, 1) < MOST_BLOCKED &&
+                    (writes ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(lock) == 0;
+    atomic_fetch_sub(&in->blocked, 1);
+    return acquired;
+}
+
+static bool lock_slot(store_txn *txn, store_slot *slot)
+{
+    store_entry *entry = slot->entry = store_enter(txn->cx, txn->store, slot->name);
+    if (!entry)
+        return false;
+    bool writes = slot->access == STORE_WRITE;
+    if (!acquire_briefly(&entry->lock, writes) &&
+        !(txn->patient && acquire_patiently(txn->store, &entry->lock, writes))) {
+        (txn->patient ? store_give_up : store_leave)(txn->store, entry);
+        return tl_fail(txn->cx, TL_BUSY, "the array is locked");
+    }
+    slot->found = store_record_is_live(entry->record) ? entry->record : NULL;
+    return true;
+}
+
+/* One hold of the mutex, so that no cut begins or ends between two of the names. */
+static bool set_aside_for_cut(store_txn *txn)
+{
+    LOCK_FOR_SCOPE(&txn->store->mutex);
+    for (size_t i = 0; i < txn->slot_count; i++)
+        if (txn->slots[i].access == STORE_WRITE &&
+            !store_set_aside(txn->cx, txn->store, txn->slots[i].entry))
+            return false;
+    return true;
 }
 
 bool store_txn_lock(store_txn *txn)
 {
     merge_claims(txn);
-    for (; txn->locked_count < txn->slot_count; txn->locked_count++) {
-        store_slot *slot = &txn->slots[txn->locked_count];
-        slot->entry = store_enter(txn->cx, txn->store, slot->name);
-        if (!slot->entry)
+    for (; txn->locked_count < txn->slot_count; txn->locked_count++)
+        if (!lock_slot(txn, &txn->slots[txn->locked_count]))
             return false;
-        if (!acquire(&slot->entry->lock, slot->access, txn->patient)) {
-            store_leave(txn->store, slot->entry);
-            return tl_fail(txn->cx, TL_BUSY, "the array is locked");
-        }
-        slot->found = store_record_is_live(slot->entry->record) ? slot->entry->record : NULL;
-    }
-    return true;
+    return !atomic_load(&txn->store->is_cutting) || set_aside_for_cut(txn);
 }
 
 bool store_txn_require_patience(store_txn *txn)
@@ -153,6 +171,18 @@ bool store_txn_after(const store_txn *txn, const char *name, store_array *array)
     return read_if_present(slot->changed ? slot->draft : slot->found, array);
 }
 
+static int count_references(const store_record *record, const store_buffer *buffer)
+{
+    return record && record->buffer == buffer;
+}
+
+bool store_txn_is_sole_holder(const store_txn *txn, const char *name, const store_buffer *buffer)
+{
+    const store_slot *slot = slot_of(txn, name);
+    return atomic_load(&buffer->references) ==
+           count_references(slot->found, buffer) + count_references(slot->draft, buffer);
+}
+
 static void set_draft(store_slot *slot, store_record *draft)
 {
     assert(slot->access == STORE_WRITE);
@@ -163,7 +193,7 @@ static void set_draft(store_slot *slot, store_record *draft)
 
 bool store_txn_put(store_txn *txn, const char *name, const store_array *array)
 {
-    store_record *draft = store_record_new(txn->cx, array, sizeof(store_entry) + strlen(name));
+    store_record *draft = store_record_draft(txn->cx, array, store_entry_size(name));
     if (draft)
         set_draft(slot_of(txn, name), draft);
     return draft != NULL;
@@ -256,7 +286,27 @@ bool store_txn_gather(store_txn *txn, const store_array *values, const store_arr
 
 static bool adds_to_store(const store_slot *slot)
 {
-    return slot->draft && (!slot->entry->record || !slot->draft->buffer->published);
+    const store_record *draft = slot->draft, *old = slot->entry->record;
+    return draft && (!old || !draft->buffer->published || draft->charged > old->charged);
+}
+
+/* Once a buffer is published, other threads read these fields, so only a change is written. */
+static void publish_buffer(const store_record *record)
+{
+    store_buffer *buffer = record->buffer;
+    store_array array;
+    store_range reach, known = buffer->reach;
+    store_record_read(record, &array);
+    store_array_reach(&array, &reach);
+    if (reach.end > 0 && (reach.start < known.start || reach.end > known.end)) {
+        buffer->reach.start = known.end ? MIN(reach.start, known.start) : reach.start;
+        buffer->reach.end = MAX(reach.end, known.end);
+        buffer->has_changed = true;
+    }
+    if (buffer->being_written)
+        buffer->has_changed = true;
+    if (!buffer->published)
+        buffer->published = true;
 }
 
 static void publish_slot(store_txn *txn, store_slot *slot)
@@ -265,9 +315,7 @@ static void publish_slot(store_txn *txn, store_slot *slot)
         int64_t ttl = slot->draft->traits.ttl;
         slot->draft->expires_at = ttl ? store_now() + ttl : 0;
         slot->draft->version = txn->version;
-        /* Once it is published, other threads read this flag. */
-        if (!slot->draft->buffer->published)
-            slot->draft->buffer->published = true;
+        publish_buffer(slot->draft);
     }
     store_exchange(txn->store, slot->entry, &slot->draft);
     slot->found = slot->entry->record;
@@ -285,14 +333,17 @@ static void publish(store_txn *txn)
 
 bool store_txn_commit(store_txn *txn)
 {
-    bool changes = false, adds = false;
-    for (size_t i = 0; i < txn->slot_count; i++) {
-        changes |= txn->slots[i].changed;
-        adds |= adds_to_store(&txn->slots[i]);
-    }
     bool is_long = txn->steps.cost > BRIEF_COST || txn->cx->out_of_work;
-    if ((is_long && !store_txn_require_patience(txn)) ||
-        (adds && !store_memory_require_within_limit(txn->cx, txn->store->memory)) ||
+    if (is_long && !store_txn_require_patience(txn))
+        return false;
+    bool changes = false, adds = false;
+    for (store_slot *slot = txn->slots; slot < txn->slots + txn->slot_count; slot++) {
+        if (slot->draft && !store_record_settle(txn->cx, &slot->draft))
+            return false;
+        changes |= slot->changed;
+        adds |= adds_to_store(slot);
+    }
+    if ((adds && !store_memory_require_within_limit(txn->cx, txn->store->memory)) ||
         !store_steps_run(txn->cx, &txn->steps))
         return false;
     if (changes)

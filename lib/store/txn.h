@@ -7,6 +7,8 @@
  *
  * An impatient transaction, made for an event thread, fails with TL_BUSY instead of waiting for
  * a lock or a device, or doing long work. Run it again, patiently, on a thread that can afford to.
+ * A patient one fails that way only if many wait for locks already, or if a snapshot holds the
+ * memory that it needs. Run it again when the store's waker is called, or the snapshot has ended.
  */
 #ifndef STORE_TXN_H
 #define STORE_TXN_H
@@ -44,6 +46,9 @@ bool store_txn_before(const store_txn *txn, const char *name, store_array *array
 
 /* The same, with the changes planned so far. */
 bool store_txn_after(const store_txn *txn, const char *name, store_array *array);
+
+/* Whether nothing but this name holds the buffer. That stays so while it is locked for writing. */
+bool store_txn_is_sole_holder(const store_txn *txn, const char *name, const store_buffer *buffer);
 
 /* Plans to store an array, sharing its buffer. */
 bool store_txn_put(store_txn *txn, const char *name, const store_array *array);

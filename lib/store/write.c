@@ -23,19 +23,16 @@ static bool move_to_fresh_buffer(store_txn *txn, store_array *target, bool keep_
     return store_txn_rehouse(txn, target, target->device, keep_contents);
 }
 
-/*
- * Only a holder of the name can share its buffer, so an unshared one stays so while locked.
- * A device may fail half way, so it never writes over what has been published.
- */
-static bool is_private(const store_buffer *buffer)
+/* A device may fail half way, so it never writes over what has been published. */
+static bool is_private(const store_txn *txn, const char *name, const store_buffer *buffer)
 {
     return !buffer->published || buffer->being_written ||
-           (!buffer->on_device && !store_buffer_is_shared(buffer));
+           (!buffer->on_device && store_txn_is_sole_holder(txn, name, buffer));
 }
 
 static bool make_writable(store_txn *txn, const char *name, store_array *target, bool keep_contents)
 {
-    if (!is_private(target->buffer) && !move_to_fresh_buffer(txn, target, keep_contents))
+    if (!is_private(txn, name, target->buffer) && !move_to_fresh_buffer(txn, target, keep_contents))
         return false;
     if (!store_txn_put(txn, name, target))
         return false;

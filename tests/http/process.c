@@ -91,21 +91,6 @@ TEST(a_port_that_is_taken_is_reported)
     check_refuses("", test_format("--listen 127.0.0.1:%d", daemon_port()), strerror(EADDRINUSE));
 }
 
-/*
- * The port is one that another daemon holds on loopback. A daemon that tried to bind it on every
- * interface would fail, and say so, rather than open the machine to the network.
- */
-TEST(listening_beyond_loopback_is_refused_before_binding)
-{
-    daemon_start("");
-    const char *address = test_format("0.0.0.0:%d", daemon_port());
-    const char *by_flag = check_refuses("", test_format("--listen %s", address), "loopback");
-    const char *by_variable =
-        check_refuses(test_format("TENSORD_LISTEN=%s", address), "", "loopback");
-    CHECK(!strstr(by_flag, strerror(EADDRINUSE)));
-    CHECK(!strstr(by_variable, strerror(EADDRINUSE)));
-}
-
 static void remove_path(void *path)
 {
     remove(path);

@@ -42,6 +42,7 @@ typedef enum tl_status {
     TL_PRECONDITION_FAILED,
     TL_BUSY,
     TL_DEVICE_FAILED,
+    TL_STORAGE_FAILED,
 } tl_status;
 
 enum { TL_MESSAGE_SIZE = 1024 };

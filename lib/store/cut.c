@@ -1,0 +1,133 @@
+#include "lib/store/cut.h"
+
+#include "lib/store/clock.h"
+#include "lib/store/entry.h"
+#include "lib/store/scope.h"
+
+#include <sys/param.h>
+
+enum { LOOK_AGAIN_MILLISECONDS = 10 };
+
+bool store_set_aside(tl_context *cx, store *self, store_entry *entry)
+{
+    if (!atomic_load(&self->is_cutting) || entry->cut == self->cut)
+        return true;
+    if (store_record_is_live(entry->record) && store_record_is_saved(entry->record)) {
+        store_array array;
+        store_record_read(entry->record, &array);
+        entry->aside = store_record_new(cx, &array, 0);
+        if (!entry->aside)
+            return false;
+        store_memory_lend(self->memory, array.buffer->charged);
+    }
+    entry->cut = self->cut;
+    return true;
+}
+
+static bool is_set_aside(store *self, const store_entry *entry)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return entry->cut == self->cut;
+}
+
+/* A flow of writers can keep a reader out, but then the first of them has done the job. */
+static bool see_set_aside(tl_context *cx, store *self, store_entry *entry)
+{
+    while (!is_set_aside(self, entry)) {
+        struct timespec until = store_deadline(LOOK_AGAIN_MILLISECONDS * STORE_MILLISECOND);
+        if (pthread_rwlock_timedrdlock(&entry->lock, &until) != 0)
+            continue;
+        pthread_mutex_lock(&self->mutex);
+        bool done = store_set_aside(cx, self, entry);
+        pthread_mutex_unlock(&self->mutex);
+        pthread_rwlock_unlock(&entry->lock);
+        return done;
+    }
+    return true;
+}
+
+static store_record *take_aside(store *self, store_entry *entry)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    store_record *record = entry->aside;
+    entry->aside = NULL;
+    entry->cut = self->cut;
+    return record;
+}
+
+static void begin_cut(store *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    self->cut++;
+    atomic_store(&self->is_cutting, true);
+}
+
+/* After a failure the walk goes on, only to let go of what was set aside. */
+bool store_visit_cut(tl_context *cx, store *self, store_cut_visitor *visit, void *closure)
+{
+    bool is_well = true;
+    begin_cut(self);
+    for (store_entry *entry = NULL; (entry = store_move_on(self, entry));) {
+        is_well = is_well && see_set_aside(cx, self, entry);
+        store_record *record = take_aside(self, entry);
+        if (!record)
+            continue;
+        store_array array;
+        store_record_read(record, &array);
+        is_well = is_well && visit(closure, entry->name, &array);
+        size_t lent = record->buffer->charged;
+        store_record_free(record);
+        store_memory_take_back(self->memory, lent);
+    }
+    atomic_store(&self->is_cutting, false);
+    return is_well;
+}
+
+uint64_t store_count_changes(store *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return self->changes;
+}
+
+store_contents_mark store_mark_contents(store *self, store_buffer *buffer)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    store_contents_mark mark = {self->last_version, buffer->reach, buffer->has_changed};
+    buffer->has_changed = false;
+    return mark;
+}
+
+static void install(store *self, store_entry *entry, store_record *record)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    record->buffer->published = true;
+    store_exchange(self, entry, &record);
+    store_record_free(record);
+}
+
+bool store_restore(tl_context *cx, store *self, const char *name, const store_array *array)
+{
+    store_entry *entry = store_enter(cx, self, name);
+    if (!entry)
+        return false;
+    store_record *record = store_record_new(cx, array, store_entry_size(name));
+    if (record) {
+        record->version = array->version;
+        record->expires_at = array->expires_at;
+        install(self, entry, record);
+    }
+    store_leave(self, entry);
+    return record != NULL;
+}
+
+void store_restore_last_version(store *self, int64_t version)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    self->last_version = MAX(self->last_version, version);
+}
+
+int64_t store_last_version(store *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return self->last_version;
+}
