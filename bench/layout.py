@@ -8,6 +8,7 @@ import subprocess
 import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import layout_hard
 from servers import LOOPBACK, Daemon, request_rate, tensord
@@ -106,23 +107,29 @@ def first_byte_ms(daemon: Daemon, method: str, path: str, body: bytes | None = N
     return elapsed * 1e3
 
 
-def time_hard_request(daemon: Daemon, call: str, body: bytes) -> tuple[float, float]:
-    """Its time, and that of the slowest small request beside it."""
+def processor_ms(daemon: Daemon) -> float:
+    threads = Path(f"/proc/{daemon.pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
+
+
+def time_hard_request(daemon: Daemon, call: str, body: bytes) -> tuple[float, float, float]:
+    """Its time, the daemon's processor time, and the time of the slowest request beside it."""
+    before = processor_ms(daemon)
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(first_byte_ms, daemon, "POST", f"/v1/layouts/{call}", body)
         beside = [0.0]
         while not answer.done():
             beside.append(first_byte_ms(daemon, "GET", "/healthz"))
             time.sleep(0.002)
-        return answer.result(), max(beside)
+        return answer.result(), processor_ms(daemon) - before, max(beside)
 
 
 def hard(daemon: Daemon) -> None:
-    print(f"\n{'Hard requests':<42}{'KiB':>8}{'ms':>8}{'/healthz, ms':>20}")
+    print(f"\n{'Hard requests':<42}{'KiB':>8}{'ms':>8}{'CPU ms':>8}{'/healthz, ms':>14}")
     for name, (call, body) in layout_hard.requests().items():
         text = json.dumps(body, separators=(",", ":")).encode()
-        own, beside = map(min, *(time_hard_request(daemon, call, text) for _ in range(5)))
-        print(f"  {name:<40}{len(text) / 1024:8.0f}{own:8.0f}{beside:20.1f}", flush=True)
+        own, busy, beside = map(min, *(time_hard_request(daemon, call, text) for _ in range(5)))
+        print(f"  {name:<40}{len(text) / 1024:8.0f}{own:8.0f}{busy:8.0f}{beside:14.1f}", flush=True)
 
 
 def main() -> None:

@@ -193,7 +193,7 @@ static tl_size parse_product(parser *p)
             break;
     }
     if (scan_peek(&p->in) == '/')
-        scan_set_error(&p->in, "//, ceildiv or idiv, which say how to round");
+        scan_set_error(&p->in, "a division that says how it rounds (//, ceildiv or idiv)");
     return product;
 }
 

@@ -71,7 +71,8 @@ static bool parse_brackets(scanner *in, pattern_side *side, const pattern_side *
     while (!scan_accept(in, ")")) {
         char next = scan_peek(in);
         if (!is_name_part(next) && next != '.')
-            return scan_fail(in, "an axis name or \")\"; brackets do not nest");
+            return scan_fail(in,
+                             next == '(' ? "no bracket inside another" : "an axis name or \")\"");
         const char *word = in->at;
         int before = side->name_count;
         if (!parse_word(in, side, left))

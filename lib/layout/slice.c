@@ -50,6 +50,10 @@ static tl_size settle_length(tl_context *cx, tl_size length)
 static void take_range(tl_context *cx, tl_layout *view, const slice_item *range, tl_size size,
                        tl_size stride)
 {
+    if (range->start == -SLICE_FAR && range->stop == SLICE_FAR && range->step == 1) {
+        view_add_axis(view, size, stride);
+        return;
+    }
     tl_size first, length;
     if (range->step > 0) {
         first = lower_bound(cx, range->start, size, tl_int(0));

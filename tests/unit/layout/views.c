@@ -80,6 +80,7 @@ TEST(refusals_name_the_value)
 TEST(unbounded_axes)
 {
     static const example examples[] = {
+        {"inf,3", "shape=[inf, 3] strides=[3, 1] offset=0"},
         {"2,inf,3", "shape=[2, inf, 3] strides=[3, 6, 1] offset=0"},
         {"inf,3; slice 2::3, ::-1", "shape=[inf, 3] strides=[9, -1] offset=8"},
         {"inf,3; slice 5::-2", "shape=[3, 3] strides=[-6, 1] offset=15"},
