@@ -2,9 +2,10 @@
 
     bench/copy --json [OPTION]... [ROW]... | python3 bench/copy_peers.py
 
-Prints a Markdown table of speeds as ratios to memcpy and to the peers. --verbose adds every case.
+Prints a Markdown table of speeds as ratios to memcpy and to the peers.
 """
 
+import argparse
 import importlib
 import importlib.util
 import json
@@ -14,18 +15,22 @@ import timeit
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import ml_dtypes
 import numpy as np
+from copy_plot import Speeds, draw
 from numpy.typing import NDArray
 
 Case = dict[str, Any]
 Bytes = NDArray[np.uint8]
+Times = dict[str, float]  # seconds, for memcpy and each program that can make the copy
 
 ARRAY_SIZE = 512 << 20
 LEAST_TIMED = 2 << 20
 ROUNDS = 2
+PROGRAMS = ("tensord", "NumPy", "PyTorch")
 
 
 def best_time(work: Callable[[], object], size: int) -> float:
@@ -74,37 +79,54 @@ def aligned(memory: Bytes) -> Bytes:
     return result
 
 
-def summary(ratios: list[float]) -> str:
-    if not ratios:
-        return "-"
-    return f"{statistics.geometric_mean(ratios):.2f} (worst {min(ratios):.2f})"
-
-
-def main() -> None:
-    cases = [json.loads(line) for line in sys.stdin.readlines()]
+def time_cases(cases: list[Case], is_verbose: bool) -> dict[str, list[Times]]:
     peers = {"NumPy": numpy_copy}
     if importlib.util.find_spec("torch"):
         peers["PyTorch"] = torch_copy
     source = aligned(finite_bytes())
     to = aligned(source)
 
-    rows: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    rows = defaultdict(list)
     for case in cases:
-        row, size = rows[case["row"]], case["bytes"]
-        row["tensord"].append(case["memcpy_seconds"] / case["seconds"])
+        times = {"memcpy": case["memcpy_seconds"], "tensord": case["seconds"]}
         for name, make_copy in peers.items():
             if copy := make_copy(case, to, source):
-                seconds = best_time(copy, size)
-                row[name].append(case["memcpy_seconds"] / seconds)
-                row[f"tensord / {name}"].append(seconds / case["seconds"])
-                if "--verbose" in sys.argv:
-                    print(f"{seconds / case['seconds']:7.2f}x {name}  {case['name']}")
+                times[name] = best_time(copy, case["bytes"])
+                if is_verbose:
+                    print(f"{times[name] / case['seconds']:7.2f}x {name}  {case['name']}")
+        rows[case["row"]].append(times)
+    return rows
 
-    columns = ["tensord", *peers, *(f"tensord / {name}" for name in peers)]
-    print("| Row | " + " | ".join(columns) + " |")
-    print("|---" * (1 + len(columns)) + "|")
+
+def speeds(row: list[Times], program: str, baseline: str) -> list[float]:
+    return [case[baseline] / case[program] for case in row if {program, baseline} <= case.keys()]
+
+
+def against_memcpy(row: list[Times]) -> Speeds:
+    return {name: ratios for name in PROGRAMS if (ratios := speeds(row, name, "memcpy"))}
+
+
+def summary(ratios: list[float]) -> str:
+    return f"{statistics.geometric_mean(ratios):.2f} ({min(ratios):.2f})" if ratios else "-"
+
+
+def print_table(rows: dict[str, list[Times]]) -> None:
+    pairs = [*((name, "memcpy") for name in PROGRAMS), ("tensord", "NumPy"), ("tensord", "PyTorch")]
+    print("| Row | " + " | ".join(" / ".join(pair) for pair in pairs) + " |")
+    print("|---" * (1 + len(pairs)) + "|")
     for name, row in rows.items():
-        print(f"| {name} | " + " | ".join(summary(row[column]) for column in columns) + " |")
+        print(f"| `{name}` | " + " | ".join(summary(speeds(row, *pair)) for pair in pairs) + " |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plot", type=Path, help="write an SVG of every case here")
+    parser.add_argument("--verbose", action="store_true", help="print every case")
+    options = parser.parse_args()
+    rows = time_cases([json.loads(line) for line in sys.stdin], options.verbose)
+    print_table(rows)
+    if options.plot:
+        options.plot.write_text(draw({name: against_memcpy(row) for name, row in rows.items()}))
 
 
 if __name__ == "__main__":
