@@ -1,5 +1,5 @@
 check_LTLIBRARIES = tests/libsupport.la
-tests_libsupport_la_SOURCES = tests/support/test.c tests/support/test.h
+tests_libsupport_la_SOURCES = tests/support/escapes.h tests/support/test.c tests/support/test.h
 tests_libsupport_la_LIBADD = $(CUNIT_LIBS)
 
 AM_TESTS_ENVIRONMENT = export TENSORD='$(abs_top_builddir)/tensord';
@@ -8,6 +8,7 @@ include tests/unit/layout/local.mk
 include tests/unit/copy/local.mk
 include tests/unit/format/local.mk
 include tests/gpu/local.mk
+include tests/api/local.mk
 include tests/http/local.mk
 include tests/interop/local.mk
 include tests/lint.mk
