@@ -9,12 +9,14 @@ include tests/unit/copy/local.mk
 include tests/unit/format/local.mk
 include tests/gpu/local.mk
 include tests/api/local.mk
+include tests/fuzz/local.mk
 include tests/http/local.mk
 include tests/interop/local.mk
 include tests/lint.mk
 
 # Each slow suite builds a copy of the sources of its own, from the folder that it is given.
-slow_suites = tests/slow/neon.sh tests/slow/thread-sanitizer.sh tests/slow/fresh-debian.sh
+slow_suites = tests/slow/neon.sh tests/slow/thread-sanitizer.sh tests/slow/fuzz.sh \
+	tests/slow/fresh-debian.sh
 
 check-full: distdir
 	TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
