@@ -10,6 +10,7 @@ libapi_la_SOURCES = \
 	api/declared.c api/declared.h \
 	api/definition.c api/definition.h \
 	api/devices.c api/devices.h \
+	api/drawing.c api/drawing.h \
 	api/encoder.c api/encoder.h \
 	api/fields.c api/fields.h \
 	api/indices.c api/indices.h \
@@ -20,11 +21,14 @@ libapi_la_SOURCES = \
 	api/json/nested.c api/json/nested.h \
 	api/json/write.c api/json/write.h \
 	api/layouts.c api/layouts.h \
+	api/layouts_draw.c \
 	api/layouts_search.c \
 	api/layouts_validate.c \
 	api/named.c api/named.h \
 	api/ops.c api/ops.h \
 	api/output.c api/output.h \
+	api/pages.c \
+	api/picture.c api/picture.h \
 	api/query.c api/query.h \
 	api/read.c \
 	api/reading.c api/reading.h \
@@ -40,3 +44,17 @@ libapi_la_SOURCES = \
 	api/values.c api/values.h \
 	api/verify.c api/verify.h \
 	api/write.c
+libapi_la_LIBADD = $(GNUTLS_LIBS) $(PNG_LIBS)
+
+embedded_pages = \
+	api/explorer/arrays.js \
+	api/explorer/calls.js \
+	api/explorer/layouts.js \
+	api/explorer/page.css \
+	api/explorer/page.html \
+	api/explorer/page.js
+EXTRA_DIST += $(embedded_pages)
+
+# Automake would take a literal api/pages.lo for a rule that replaces its own.
+pages_object = api/pages.lo
+$(pages_object): $(embedded_pages)

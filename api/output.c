@@ -5,6 +5,7 @@
 #include "api/json/nested.h"
 #include "api/json/write.h"
 #include "api/named.h"
+#include "api/picture.h"
 #include "api/reply.h"
 
 #include <stdlib.h>
@@ -15,11 +16,11 @@ enum {
     COPIED_BYTES = 4 << 20,  /* one this small is copied whole rather than made in pieces */
 };
 
-typedef enum format { FORMAT_JSON, FORMAT_NPY, FORMAT_RAW, FORMAT_COUNT } format;
+typedef enum format { FORMAT_JSON, FORMAT_NPY, FORMAT_RAW, FORMAT_PNG, FORMAT_COUNT } format;
 
-static const char format_names[] = "json, npy, raw";
+static const char format_names[] = "json, npy, raw, png";
 static const char *const media_types[FORMAT_COUNT] = {"application/json", "application/x-npy",
-                                                      "application/octet-stream"};
+                                                      "application/octet-stream", "image/png"};
 
 static double quality_of(const char *range, size_t length)
 {
@@ -201,6 +202,10 @@ bool output_array(api_request *request, reading *view, tl_dtype dtype)
         write_word(out, "dtype", tl_dtype_name(dtype));
         write_sizes(out, "shape", shape);
         return send_json(request, "data", &view->array, dtype, shape);
+    }
+    if (chosen == FORMAT_PNG) {
+        reply_start(request, 200, media_types[FORMAT_PNG]);
+        return picture_write(request, &view->array, dtype, shape);
     }
     if (chosen == FORMAT_RAW)
         start_raw(request, dtype, shape);

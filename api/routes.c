@@ -29,11 +29,13 @@ static const route routes[] = {
     {"POST", "/v1/convert", handle_convert, BODY_ARRAY_AS_SENT, UPLOAD_KEYS ", " VIEW_KEYS},
     {"POST", "/v1/layouts/locate", handle_locate, BODY_JSON, ""},
     {"POST", "/v1/layouts/compare", handle_compare, BODY_JSON, ""},
+    {"POST", "/v1/layouts/draw", handle_draw, BODY_JSON, ""},
     {"POST", "/v1/copy", handle_copy, BODY_JSON, ""},
     {"GET", "/v1/status", handle_status, BODY_NONE, ""},
     {"POST", "/v1/snapshot", handle_snapshot, BODY_NONE, ""},
     {"GET", "/metrics", handle_metrics, BODY_NONE, ""},
     {"GET", "/healthz", handle_health, BODY_NONE, ""},
+    {"GET", "/", handle_explorer, BODY_NONE, ""},
 };
 static const route *const routes_end = routes + sizeof routes / sizeof routes[0];
 
@@ -104,7 +106,8 @@ bool routes_read_target(api_request *request)
 
 bool api_is_public(const api_request *request)
 {
-    return request->route && request->route->handle == handle_health;
+    handler *handle = request->route ? request->route->handle : NULL;
+    return handle == handle_health || handle == handle_explorer;
 }
 
 size_t api_route_count(void)

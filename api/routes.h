@@ -29,8 +29,8 @@ typedef struct route {
 /* Sets the request's name and query. On failure there is an error or a reply. */
 bool routes_read_target(api_request *request);
 
-handler handle_health, handle_status, handle_metrics, handle_snapshot;
-handler handle_validate, handle_resolve, handle_locate, handle_compare;
+handler handle_health, handle_status, handle_metrics, handle_snapshot, handle_explorer;
+handler handle_validate, handle_resolve, handle_locate, handle_compare, handle_draw;
 handler handle_create, handle_describe, handle_delete, handle_list, handle_dim, handle_reshape;
 handler handle_get_data, handle_extract, handle_convert;
 handler handle_put_data, handle_insert, handle_append, handle_truncate;

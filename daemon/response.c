@@ -63,7 +63,7 @@ static bool add_cors(struct MHD_Response *response, const char *origin)
     return add(response, "Access-Control-Allow-Origin", origin) &&
            add(response, "Vary", "Origin") &&
            add(response, "Access-Control-Expose-Headers",
-               "ETag, Tensor-Shape, Tensor-Dtype, Retry-After");
+               "ETag, Tensor-Shape, Tensor-Dtype, Tensor-Range, Retry-After");
 }
 
 static bool add_own_headers(const call *self, struct MHD_Response *response)

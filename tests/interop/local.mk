@@ -16,11 +16,14 @@ EXTRA_DIST += \
 	tests/interop/test_cases.py \
 	tests/interop/test_chains.py \
 	tests/interop/test_docs.py \
+	tests/interop/test_draw.py \
+	tests/interop/test_explorer.py \
 	tests/interop/test_expressions.py \
 	tests/interop/test_json.py \
 	tests/interop/test_kernels.py \
 	tests/interop/test_layouts.py \
 	tests/interop/test_npy.py \
+	tests/interop/test_png.py \
 	tests/interop/test_rearrange.py \
 	tests/interop/test_roles.py \
 	tests/interop/test_safetensors.py \
