@@ -24,7 +24,7 @@ extern const char explorer_page[], explorer_page_end[], explorer_style[], explor
     explorer_script[], explorer_script_end[];
 #pragma GCC visibility pop
 
-enum { SHA256_SIZE = 32, BASE64_SIZE = 48, POLICY_SIZE = 512 };
+enum { SHA256_SIZE = 32, BASE64_SIZE = 48 };
 
 static api_bytes between(const char *start, const char *end)
 {
@@ -50,16 +50,12 @@ static bool add_policy(api_request *request)
     if (!spell_hash(between(explorer_script, explorer_script_end), script) ||
         !spell_hash(between(explorer_style, explorer_style_end), style))
         return store_fail_on_memory(request->cx);
-    request->pinned =
-        store_buffer_new(request->cx, request->service->memory, POLICY_SIZE, STORE_UNSET);
-    if (!request->pinned)
-        return false;
-    snprintf(request->pinned->data, POLICY_SIZE,
+    snprintf(request->header_text, sizeof request->header_text,
              "default-src 'none'; script-src 'sha256-%s'; style-src 'sha256-%s'; "
              "connect-src 'self'; img-src blob: data:; base-uri 'none'; form-action 'none'; "
              "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'",
              script, style);
-    reply_header(request, "Content-Security-Policy", request->pinned->data);
+    reply_header(request, "Content-Security-Policy", request->header_text);
     return true;
 }
 

@@ -12,7 +12,7 @@ enum {
     BRIEF_WORK = 50000,    /* nor spends more on symbols and searches */
     SHAPE_TEXT_SIZE = 256, /* a message quotes no more of a shape */
     ETAG_SIZE = TL_LITERAL_SIZE + 3,
-    HEADER_TEXT_SIZE = 128, /* a list of methods, or of sizes whose product fits int64 */
+    HEADER_TEXT_SIZE = 384, /* methods, sizes whose product fits int64, or a page's policy */
 };
 
 struct api {
