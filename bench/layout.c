@@ -72,8 +72,9 @@ int main(int argc, char **argv)
     maker *make = strcmp(argv[1], "viewed") == 0 ? make_viewed : make_given;
     tl_context cx;
     tl_context_init(&cx);
-    double best = 0;
-    for (double start = seconds(), end = start + 0.1; start < end; start = seconds()) {
+    double best = 0, end = seconds() + 0.1;
+    while (seconds() < end) {
+        double start = seconds();
         if (!run_batch(&cx, make, argv + 2)) {
             fprintf(stderr, "%s\n", tl_ok(&cx) ? "the layout is not injective" : cx.message);
             tl_context_destroy(&cx);

@@ -107,8 +107,9 @@ static bool make_writable(tl_context *cx, tl_array *array)
     if (!tl_layout_dense(cx, &dense, tl_layout_shape(&array->layout), TL_ROW_MAJOR, tl_int(0)) ||
         !tl_array_from(cx, &copy, array->dtype, &dense, &old))
         return false;
-    tl_array_release(array);
+    tl_array shared = *array;
     *array = copy;
+    tl_array_release(&shared);
     return true;
 }
 
