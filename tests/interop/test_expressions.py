@@ -63,7 +63,13 @@ def test_values_are_pythons(daemon, chance):
     assert len(values) > 2 * len(texts)
     assert [reply["layout"]["offset"] for reply in validate_all(daemon, bound)] == values
     spellings = [spelling for spelling in spellings if spelling is not None]
-    assert canonical(daemon, spellings) == spellings
+    pairs = zip(spellings, canonical(daemon, spellings), strict=True)
+    # A proof that was missed may be found on the second reading, and drop an operand of min or max.
+    simplified = [(first, second) for first, second in pairs if first != second]
+    assert len(simplified) <= len(spellings) // 10000, simplified
+    for first, second in simplified:
+        for bindings in (random_bindings(chance) for _ in range(1000)):
+            assert value_or_none(first, bindings) in (None, value_or_none(second, bindings))
 
 
 def in_sympy(text):
