@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROWS = 4096, COLUMNS = 2048, MOST_BYTES = ROWS * COLUMNS * sizeof(double), ROUNDS = 3 };
+enum { ROWS = 4096, COLUMNS = 2048, MOST_BYTES = sizeof(double) * ROWS * COLUMNS, ROUNDS = 3 };
 
 static const tl_dtype types[] = {TL_UINT8, TL_INT64, TL_BFLOAT16, TL_FLOAT32, TL_FLOAT64};
 enum { TYPES = sizeof types / sizeof *types };

@@ -70,6 +70,8 @@ static int compare_places(const void *a, const void *b)
 /* Threads write in no order, so only the last use of an address may stay in the list. */
 static bool strike_repeats(tl_context *cx, int64_t *list, size_t count)
 {
+    if (count < 2)
+        return true;
     int64_t **places = calloc(count, sizeof *places);
     if (!places)
         return tl_fail(cx, TL_OUT_OF_MEMORY, "no memory to sort %zu addresses", count);

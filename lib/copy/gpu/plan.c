@@ -2,6 +2,7 @@
 
 #include "lib/array/formats.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -16,6 +17,7 @@ const char *const gpu_kernel_names[GPU_KERNEL_COUNT] = {
 
 struct gpu_divisor gpu_divisor_of(uint32_t value)
 {
+    assert(value > 0);
     uint32_t shift = 0;
     while (UINT64_C(1) << shift < value)
         shift++;

@@ -131,7 +131,7 @@ static void choose_words(struct gpu_job *job, bool converts)
 {
     struct gpu_side *to = &job->sides[GPU_TO], *from = &job->sides[GPU_FROM];
     uint32_t widest = converts ? to->element : widest_word(job, GPU_TO);
-    to->word = widest == GPU_WIDEST ? widest : MAX(to->element, widest >= 4 ? 4 : 1);
+    to->word = widest == GPU_WIDEST ? widest : widest >= 4 ? MAX(to->element, 4) : to->element;
     from->word = widest_word(job, GPU_FROM);
     to->per_word = to->word / to->element;
     from->per_word = from->word / from->element;
