@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { FRACTION_BITS = 16 };
+enum {
+    FRACTION_BITS = 16,
+    LEAST_RUN = 16, /* a shorter one takes as long to ask for as to copy */
+};
 
 /* Whether an axis leaves no whole line unread between copies of `span` bytes. */
 static bool is_near(struct copy_axis axis, int64_t span)
@@ -59,11 +62,25 @@ static int64_t describe_row(struct prefetcher *ahead, const struct plan *plan)
     return span;
 }
 
+static int64_t step_to_nearest_column(const struct plan *plan)
+{
+    int64_t best = 1, step = 1, least = INT64_MAX;
+    for (int i = 0; i < plan->columns.rank && step < plan->column_cut.size; i++) {
+        struct copy_axis axis = plan->columns.axes[i];
+        if (llabs(axis.from) < least) {
+            least = llabs(axis.from);
+            best = step;
+        }
+        step *= axis.size;
+    }
+    return best;
+}
+
 void prefetch_init(struct prefetcher *ahead, const struct plan *plan)
 {
     ahead->cell_lowest = ahead->column_stride = ahead->row_strands[0] = 0;
     ahead->strand_count = ahead->row_group = 1;
-    ahead->strands = ahead->row_strands;
+    ahead->strand_step = plan_has_column_table(plan) ? step_to_nearest_column(plan) : 1;
     ahead->cell_span = plan->from_cell;
     int64_t span = plan_has_column_table(plan) ? plan->from_cell : describe_row(ahead, plan);
     for (int i = 0; i < plan->rows.rank; i++) {
@@ -76,39 +93,59 @@ void prefetch_init(struct prefetcher *ahead, const struct plan *plan)
     }
 }
 
+/* Lists a run of `size` bytes for each strand. Returns the most bytes that their lines can have. */
+static int64_t list_runs(struct prefetcher *ahead, const int64_t *strands, int64_t count,
+                         int64_t size)
+{
+    struct extent *run = ahead->runs;
+    int64_t total = 0;
+    *run = (struct extent){strands[0], strands[0]};
+    for (int64_t first = 0; first < ahead->strand_step; first++) {
+        for (int64_t i = first; i < count; i += ahead->strand_step) {
+            if (strands[i] < run->start || strands[i] >= run->end + LINE_SIZE) {
+                total += run->end - run->start;
+                *++run = (struct extent){strands[i], strands[i]};
+            }
+            run->end = MAX(run->end, strands[i] + size);
+        }
+    }
+    ahead->run_count = run + 1 - ahead->runs;
+    return total + run->end - run->start + ahead->run_count * (LINE_SIZE - 1);
+}
+
 void prefetch_panel(struct prefetcher *ahead, const struct plan *plan, const struct panel *panel,
                     const char *from, int64_t bytes_written)
 {
-    if (plan_has_column_table(plan)) {
-        ahead->strands = panel->column_from;
-        ahead->strand_count = panel->columns;
-    }
     int64_t across = (panel->columns - 1) * ahead->column_stride;
     int64_t down = panel->row_from[MIN(ahead->row_group, panel->rows) - 1] - panel->row_from[0];
-    ahead->run_size = ahead->cell_span + llabs(across) + llabs(down);
+    int64_t run_size = ahead->cell_span + llabs(across) + llabs(down);
+    if (run_size < LEAST_RUN)
+        return;
     ahead->base = (uintptr_t)from +
                   (uintptr_t)(panel->from + ahead->cell_lowest + MIN(0, across) + MIN(0, down));
     ahead->panel = panel;
     ahead->next = ahead->run_end = 0;
-    ahead->row = ahead->strand = ahead->credit = 0;
+    ahead->row = ahead->run = ahead->credit = 0;
 
-    int64_t runs = howmany(panel->rows, ahead->row_group) * ahead->strand_count;
-    int64_t most = runs * (ahead->run_size + LINE_SIZE - 1);
-    ahead->rate = ahead->run_size < LINE_SIZE / 2 ? 0 : (most << FRACTION_BITS) / bytes_written + 1;
+    int64_t group_size = plan_has_column_table(plan)
+                             ? list_runs(ahead, panel->column_from, panel->columns, run_size)
+                             : list_runs(ahead, ahead->row_strands, ahead->strand_count, run_size);
+    int64_t most = howmany(panel->rows, ahead->row_group) * group_size;
+    ahead->rate = (most << FRACTION_BITS) / bytes_written + 1;
 }
 
 static bool start_next_run(struct prefetcher *ahead)
 {
-    if (ahead->strand == ahead->strand_count) {
-        ahead->strand = 0;
+    if (ahead->run == ahead->run_count) {
+        ahead->run = 0;
         ahead->row += ahead->row_group;
     }
     if (ahead->row >= ahead->panel->rows)
         return false;
-    int64_t offset = ahead->panel->row_from[ahead->row] + ahead->strands[ahead->strand++];
-    uintptr_t start = ahead->base + (uintptr_t)offset;
-    ahead->next = start - start % LINE_SIZE;
-    ahead->run_end = start + (uintptr_t)ahead->run_size;
+    struct extent run = ahead->runs[ahead->run++];
+    uintptr_t row = ahead->base + (uintptr_t)ahead->panel->row_from[ahead->row];
+    ahead->next = (row + (uintptr_t)run.start) / LINE_SIZE * LINE_SIZE;
+    ahead->run_end = row + (uintptr_t)run.end;
     return true;
 }
 

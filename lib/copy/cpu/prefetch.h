@@ -9,6 +9,11 @@
 
 #include "lib/copy/cpu/panel.h"
 
+/* Bytes of the source, counted from some base. */
+struct extent {
+    int64_t start, end;
+};
+
 /*
  * A panel's source is a set of runs of one size: one for each strand of each group of rows. The
  * strands are the columns if there is a table of them, else the far-flung parts of a row.
@@ -20,13 +25,14 @@ struct prefetcher {
 
     const struct panel *panel;
     uintptr_t base;
-    int64_t run_size, row, strand;
+    int64_t row, run;
+    int64_t run_count;
+    struct extent runs[MOST_TABLE_COLUMNS]; /* of one group of rows; those that touch are joined */
 
     /* These depend on the plan alone. */
     int64_t cell_lowest, cell_span, column_stride, row_group;
-    const int64_t *strands;
-    int64_t strand_count;
-    int64_t row_strands[MOST_TABLE_COLUMNS];
+    int64_t strand_step; /* from a strand to the nearest one in the source */
+    int64_t strand_count, row_strands[MOST_TABLE_COLUMNS];
 };
 
 void prefetch_init(struct prefetcher *ahead, const struct plan *plan);
