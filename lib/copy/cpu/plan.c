@@ -11,6 +11,8 @@ enum {
     ENOUGH_WORK = 16384, /* bytes in a matrix that make the step to the next one negligible */
     /* A line read in two visits is still in the cache. One written in two must be read first. */
     WRITE_WEIGHT = 8,
+    ALIGNED_WRITE_WEIGHT = 2, /* no line is written in two visits */
+    FAIR_RUN = 512,           /* a run of the source that gains little from being longer */
 
     /* Rough cycles. They only have to rank the methods. */
     WHOLE_TILE_COST = 2, /* for each vector */
@@ -26,6 +28,7 @@ enum {
 struct deck {
     int rank;
     uint64_t dealt;
+    uintptr_t destination; /* of the first element */
     struct copy_axis axes[TL_MAX_RANK];
 };
 
@@ -94,14 +97,39 @@ static void deal_row_forwards(struct plan *plan, struct deck *deck, int axis)
     plan->row_run = plan->rows.count;
 }
 
+/*
+ * Whether an axis carries on a short stretch of the destination that is made of several rows and
+ * ends within a line. As an outer axis it would complete that line; as rows it would not.
+ */
+static bool completes_lines(const struct plan *plan, struct copy_axis axis)
+{
+    int64_t stretch = plan->columns.count * plan->to_cell;
+    int i = 0;
+    for (; i < plan->rows.rank && plan->rows.axes[i].to == stretch; i++)
+        stretch *= plan->rows.axes[i].size;
+    return i < plan->rows.rank && axis.to == stretch && stretch < LONG_ROW &&
+           stretch % LINE_SIZE != 0;
+}
+
 static bool extend_rows(struct plan *plan, struct deck *deck)
 {
     int64_t stride = plan->rows.count * plan->rows.axes[0].from;
     int axis = nearest_in_source(deck, stride);
     if (axis < 0 || llabs(deck->axes[axis].from) != stride)
         return false;
+    if (plan->streams && stride >= FAIR_RUN && completes_lines(plan, deck->axes[axis]))
+        return false;
     deal_row_forwards(plan, deck, axis);
     return true;
+}
+
+/* Whether each row of the destination is made of whole lines. */
+static bool rows_are_aligned(const struct plan *plan, const struct deck *deck)
+{
+    uint64_t bits = deck->destination | (uint64_t)(plan->columns.count * plan->to_cell);
+    for (int i = plan->cell.rank + plan->columns.rank; i < deck->rank; i++)
+        bits |= (uint64_t)deck->axes[i].to;
+    return bits % LINE_SIZE == 0;
 }
 
 /* An axis that would lengthen the runs on either side goes to the side that needs it more. */
@@ -113,8 +141,10 @@ static void deal_matrix(struct plan *plan, struct deck *deck)
     if (rows_grow)
         deal_row_forwards(plan, deck, nearest);
     for (bool columns_grow = true; rows_grow || columns_grow;) {
+        int64_t weight =
+            plan->streams && rows_are_aligned(plan, deck) ? ALIGNED_WRITE_WEIGHT : WRITE_WEIGHT;
         bool rows_need_it =
-            plan->rows.count * plan->from_cell * WRITE_WEIGHT < plan->columns.count * plan->to_cell;
+            plan->rows.count * plan->from_cell * weight < plan->columns.count * plan->to_cell;
         if (rows_grow && (rows_need_it || !columns_grow))
             rows_grow = extend_rows(plan, deck);
         else
@@ -131,9 +161,9 @@ static bool can_transpose(const struct plan *plan)
 /* Costs are for each vector of the copy. */
 static int64_t cost_of_pieces(const struct plan *plan, int64_t piece_size)
 {
-    return piece_size >= plan->kernels->vector_size
-               ? 1
-               : (powerof2(piece_size) ? 1 : 2) * plan->kernels->vector_size / piece_size;
+    int64_t vector_size = plan->kernels->vector_size;
+    return piece_size >= vector_size ? 1
+                                     : (powerof2(piece_size) ? 1 : 2) * vector_size / piece_size;
 }
 
 static int64_t cost_of_transpose(const struct plan *plan)
@@ -156,7 +186,7 @@ static int64_t choose_plain_method(struct plan *plan, struct deck *deck, int cel
     deal_cell(plan, deck, cell_rank);
     struct copy_axis row = plan->columns.axes[0];
     if (row.from == plan->from_cell || row.from == 0) {
-        plan->method = row.from ? METHOD_RUNS : METHOD_REPEAT;
+        plan->method = row.from == plan->from_cell ? METHOD_RUNS : METHOD_REPEAT;
         return 2 * cost_of_pieces(plan, row.size * plan->from_cell);
     }
     deal_matrix(plan, deck);
@@ -230,16 +260,24 @@ static bool starts_with_short_run(const struct plan *plan, const struct copy_pro
     return problem->rank > 1 && first.to == 1 && first.from == 1 && first.size * size <= MOST_CELL;
 }
 
-void plan_init(struct plan *plan, const struct copy_problem *problem)
+/* A problem in normal form has at least one axis. */
+static void deck_init(struct deck *deck, const struct copy_problem *problem, uintptr_t destination)
 {
     int64_t to_size = element_size_of(problem->to_type);
     int64_t from_size = element_size_of(problem->from_type);
+    deck->destination = destination + (uintptr_t)(problem->to_offset * to_size);
+    deck->rank = 0;
+    do {
+        struct copy_axis axis = problem->axes[deck->rank];
+        deck->axes[deck->rank] =
+            (struct copy_axis){axis.size, axis.to * to_size, axis.from * from_size};
+    } while (++deck->rank < problem->rank);
+}
+
+void plan_init(struct plan *plan, const struct copy_problem *problem)
+{
     struct deck deck;
-    deck.rank = problem->rank;
-    for (int i = 0; i < deck.rank; i++) {
-        struct copy_axis axis = problem->axes[i];
-        deck.axes[i] = (struct copy_axis){axis.size, axis.to * to_size, axis.from * from_size};
-    }
+    deck_init(&deck, problem, plan->destination);
     plan->to_type = problem->to_type;
     plan->from_type = problem->from_type;
     plan->to_offset = plan->from_offset = 0;
@@ -248,8 +286,8 @@ void plan_init(struct plan *plan, const struct copy_problem *problem)
     if (cost > FAST_ENOUGH_COST && plan->kernels->window_size)
         try_shuffle(plan, &deck, cost, problem->count);
     deal_the_rest(plan, &deck);
-    plan->to_offset += problem->to_offset * to_size;
-    plan->from_offset += problem->from_offset * from_size;
+    plan->to_offset += problem->to_offset * element_size_of(plan->to_type);
+    plan->from_offset += problem->from_offset * element_size_of(plan->from_type);
     plan->streams = plan->streams && !plan->scatters;
     plan_cut(plan);
 }

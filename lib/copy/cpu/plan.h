@@ -38,16 +38,17 @@ struct cut {
 struct plan {
     /* Set by the caller. */
     const struct kernels *kernels;
+    uintptr_t destination;    /* of address 0; only its alignment matters */
     bool prefetches, streams; /* wishes, which planning may turn down */
 
+    bool scatters;    /* the cells of a row have gaps between them */
+    bool rows_follow; /* a panel has whole rows, and each begins where the one before ends */
     enum method method;
     tl_dtype to_type, from_type;
     int64_t to_offset, from_offset; /* bytes */
     int64_t to_cell, from_cell;
     struct axis_group cell, columns, rows, outer;
-    int64_t row_run;  /* the count of the first row axes, which are evenly spaced in the source */
-    bool scatters;    /* the cells of a row have gaps between them */
-    bool rows_follow; /* a panel has whole rows, and each begins where the one before ends */
+    int64_t row_run; /* the count of the first row axes, which are evenly spaced in the source */
 
     struct cut column_cut, row_cut;
     int64_t strip_rows, strip_columns;

@@ -100,11 +100,10 @@ static bool one_in(int64_t chances)
 
 void random_strides(int64_t *strides, int rank, const int64_t *shape, bool may_broadcast)
 {
-    int order[TL_MAX_RANK];
+    int order[TL_MAX_RANK] = {0};
     bool is_permuted = !one_in(3), is_plain = one_in(2);
     for (int i = 0; i < rank; i++) {
         int other = is_permuted ? (int)test_random_between(0, i) : i;
-        order[i] = i;
         order[i] = order[other];
         order[other] = i;
     }
