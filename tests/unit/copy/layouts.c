@@ -49,12 +49,20 @@ TEST(transposes_over_several_panels)
     CHECK_EXAMPLE(5, {5, 6, 7, 8, 9}, {1, 5, 30, 210, 1680});
 }
 
+TEST(short_axes_that_either_side_could_take)
+{
+    CHECK_EXAMPLE(4, {16, 5, 8, 64}, {1, 128, 16, 640});
+    CHECK_EXAMPLE(4, {3, 9, 15, 13}, {1, 45, 3, 405});
+    CHECK_EXAMPLE(4, {5, 3, 61, 11}, {183, 61, 1, 915});
+}
+
 TEST(interleaves_and_splits_channels)
 {
     for (int64_t channels = 2; channels <= 9; channels++) {
         CHECK_EXAMPLE(2, {channels, 2501}, {1, channels});
         CHECK_EXAMPLE(2, {2501, channels}, {1, 2501});
         CHECK_EXAMPLE(2, {700, channels}, {channels, -1});
+        CHECK_EXAMPLE(3, {301, 23, channels}, {24, 1, 7224});
     }
 }
 

@@ -30,32 +30,41 @@ ALWAYS_INLINE void shuffle_periods(const struct shuffle *shuffle, const struct p
     }
 }
 
+struct place {
+    int64_t row, column;
+};
+
 /* The last period of a row overlaps the one before it. */
-ALWAYS_INLINE void shuffle_from_column(const struct strip *strip, int64_t row, int64_t column,
-                                       int count)
+ALWAYS_INLINE struct period next_period(const struct strip *strip, struct place *place)
 {
     const struct shuffle *shuffle = strip->shuffle;
-    struct period periods[SHUFFLE_BATCH];
-    UNROLLED
-    for (int j = 0; j < count; j++) {
-        int64_t start = MIN(column + j * shuffle->period, strip->columns - shuffle->period);
-        periods[j].to = strip->to + strip->row_to[row] + start * strip->cell_size;
-        periods[j].from = strip->from + strip->row_from[row] + start * shuffle->column_step;
-    }
-    shuffle_periods(shuffle, periods, count);
+    int64_t row = place->row, start = MIN(place->column, strip->columns - shuffle->period);
+    place->column += shuffle->period;
+    if (place->column >= strip->columns)
+        *place = (struct place){row + 1, 0};
+    return (struct period){strip->to + strip->row_to[row] + start * strip->cell_size,
+                           strip->from + strip->row_from[row] + start * shuffle->column_step};
 }
 
+ALWAYS_INLINE void shuffle_next(const struct strip *strip, struct place *place, int count)
+{
+    struct period periods[SHUFFLE_BATCH];
+    UNROLLED
+    for (int j = 0; j < count; j++)
+        periods[j] = next_period(strip, place);
+    shuffle_periods(strip->shuffle, periods, count);
+}
+
+/* A batch goes on into the next row, so short rows fill it too. */
 static void move_shuffle(const struct strip *shared)
 {
     struct strip strip = *shared;
-    int64_t period = strip.shuffle->period;
-    for (int64_t row = 0; row < strip.rows; row++) {
-        int64_t column = 0;
-        for (; column + 2 * period < strip.columns; column += SHUFFLE_BATCH * period)
-            shuffle_from_column(&strip, row, column, SHUFFLE_BATCH);
-        for (; column < strip.columns; column += period)
-            shuffle_from_column(&strip, row, column, 1);
-    }
+    struct place place = {0, 0};
+    int64_t left = strip.rows * howmany(strip.columns, strip.shuffle->period);
+    for (; left >= SHUFFLE_BATCH; left -= SHUFFLE_BATCH)
+        shuffle_next(&strip, &place, SHUFFLE_BATCH);
+    for (; left > 0; left--)
+        shuffle_next(&strip, &place, 1);
 }
 
 #endif
