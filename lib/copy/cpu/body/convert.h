@@ -64,8 +64,6 @@ NEVER_INLINE void small_to_float(char *to, const char *from, int64_t count, tl_d
         widen_floats(to, from, count, TL_FLOAT16);
     else if (type == TL_FLOAT8_E4M3FN)
         widen_floats(to, from, count, TL_FLOAT8_E4M3FN);
-    else if (type == TL_FLOAT8_E5M2)
-        widen_floats(to, from, count, TL_FLOAT8_E5M2);
     else if (type == TL_UINT8)
         CONVERT_EACH(float, uint8_t, x);
     else if (type == TL_INT8)
@@ -172,7 +170,7 @@ ALWAYS_INLINE bool is_next_to_int64(tl_dtype type)
 ALWAYS_INLINE tl_dtype next_type(tl_dtype type, tl_dtype goal)
 {
     if (is_small(type))
-        return TL_FLOAT32;
+        return type == TL_FLOAT8_E5M2 ? TL_FLOAT16 : TL_FLOAT32;
     if (type == TL_FLOAT32)
         return is_small(goal) || goal == TL_COMPLEX64 ? goal : TL_FLOAT64;
     if (type == TL_FLOAT64)
@@ -185,7 +183,9 @@ ALWAYS_INLINE tl_dtype next_type(tl_dtype type, tl_dtype goal)
 ALWAYS_INLINE void convert_step(char *to, const char *from, int64_t count, tl_dtype type,
                                 tl_dtype next, tl_dtype goal)
 {
-    if (is_small(type))
+    if (type == TL_FLOAT8_E5M2)
+        CONVERT_EACH(uint16_t, uint8_t, half_of_e5m2(x));
+    else if (is_small(type))
         small_to_float(to, from, count, type);
     else if (is_small(next))
         float_to_small(to, from, count, next);

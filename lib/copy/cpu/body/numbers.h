@@ -62,6 +62,15 @@ ALWAYS_INLINE float float_of_small_float(uint32_t bits, struct element_format fo
     return float_of_bits(result | bits >> (format.bits - 1) << 31);
 }
 
+/* float8_e5m2 is the upper half of float16, except that its NaNs carry no payload. */
+ALWAYS_INLINE uint16_t half_of_e5m2(uint8_t bits)
+{
+    const int16_t infinity = 0x7c00, nan = 0x7e00;
+    uint16_t half = (uint16_t)(bits << 8);
+    int16_t magnitude = (int16_t)(half & INT16_MAX);
+    return (uint16_t)((half & ~INT16_MAX) | (magnitude > infinity ? nan : magnitude));
+}
+
 /* x / 2^shift to the nearest integer, ties to even. */
 ALWAYS_INLINE uint32_t round_off(uint32_t x, int shift)
 {
