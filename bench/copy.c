@@ -17,6 +17,7 @@ static const char usage[] =
     "  --seed N      draw other shapes (default 1)\n"
     "  --threads N   default 1\n"
     "  --isa NAME    portable, avx2, avx512 or neon (default: the best)\n"
+    "  --relative    compare with the best kernels on one thread, in place of memcpy\n"
     "  --match TEXT  only the cases whose names contain TEXT\n"
     "  --quick       only every fourth case\n"
     "  --verbose     print every case\n"
@@ -26,7 +27,7 @@ static struct {
     long seed;
     int threads;
     const char *isa, *match;
-    int is_quick, is_verbose, is_json;
+    int baseline, is_quick, is_verbose, is_json;
 } options = {.seed = 1, .threads = 1, .match = ""};
 
 static struct result {
@@ -42,6 +43,7 @@ static void parse_options(int argc, char **argv)
         {"threads", required_argument, NULL, 't'},
         {"isa", required_argument, NULL, 'i'},
         {"match", required_argument, NULL, 'm'},
+        {"relative", no_argument, &options.baseline, BASELINE_DEFAULT_ENGINE},
         {"quick", no_argument, &options.is_quick, true},
         {"verbose", no_argument, &options.is_verbose, true},
         {"json", no_argument, &options.is_json, true},
@@ -79,8 +81,8 @@ static void print_json(const char *row, const struct bench_case *run, struct tim
 {
     json_t *line = json_pack("{ss ss so so sI sf sf}", "row", row, "name", run->name, "to",
                              json_of_view(&run->to), "from", json_of_view(&run->from), "bytes",
-                             (json_int_t)timing.bytes, "seconds", timing.seconds, "memcpy_seconds",
-                             timing.memcpy_seconds);
+                             (json_int_t)timing.bytes, "seconds", timing.seconds,
+                             "baseline_seconds", timing.baseline_seconds);
     json_dumpf(line, stdout, 0);
     json_decref(line);
     putchar('\n');
@@ -88,9 +90,9 @@ static void print_json(const char *row, const struct bench_case *run, struct tim
 
 static double run_case(tl_engine *engine, const char *row, const struct bench_case *run)
 {
-    struct timing timing = time_case(engine, run);
+    struct timing timing = time_case(engine, run, (enum baseline)options.baseline);
     struct result *result = &results[result_count];
-    result->ratio = timing.memcpy_seconds / timing.seconds;
+    result->ratio = timing.baseline_seconds / timing.seconds;
     snprintf(result->line, sizeof result->line, "  %5.2fx %6.1f GB/s  %-10s %-9s  %s",
              result->ratio, 2e-9 * (double)timing.bytes / timing.seconds, row, timing.kernel,
              run->name);
@@ -159,7 +161,8 @@ int main(int argc, char **argv)
     if (!engine)
         errx(EXIT_FAILURE, "%s", cx.message);
     if (!options.is_json)
-        printf("Speed as a ratio to memcpy: %s, %d thread(s), seed %ld. GB/s are read + written.\n",
+        printf("Speed as a ratio to %s: %s, %d thread(s), seed %ld. GB/s are read + written.\n",
+               options.baseline == BASELINE_MEMCPY ? "memcpy" : "the default engine",
                tl_engine_isa(engine), options.threads, options.seed);
 
     for (int i = optind; i < argc; i++)

@@ -26,15 +26,18 @@ struct family {
 
 extern const struct family families[]; /* ends with a NULL name */
 
+enum baseline { BASELINE_MEMCPY, BASELINE_DEFAULT_ENGINE };
+
 struct timing {
     double seconds;
-    double memcpy_seconds; /* for the mean of the bytes read and written */
-    int64_t bytes;         /* that mean */
+    double baseline_seconds;
+    int64_t bytes; /* the mean of those read and written */
     const char *kernel;
 };
 
 /* The best of several runs. It exits if the result is wrong. */
-struct timing time_case(tl_engine *engine, const struct bench_case *bench_case);
+struct timing time_case(tl_engine *engine, const struct bench_case *bench_case,
+                        enum baseline baseline);
 
 int64_t count_of(const tl_view *view);
 

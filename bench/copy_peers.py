@@ -88,7 +88,7 @@ def time_cases(cases: list[Case], is_verbose: bool) -> dict[str, list[Times]]:
 
     rows = defaultdict(list)
     for case in cases:
-        times = {"memcpy": case["memcpy_seconds"], "tensord": case["seconds"]}
+        times = {"memcpy": case["baseline_seconds"], "tensord": case["seconds"]}
         for name, make_copy in peers.items():
             if copy := make_copy(case, to, source):
                 times[name] = best_time(copy, case["bytes"])

@@ -137,7 +137,8 @@ static const char *kernel_of(tl_context *cx, tl_engine *engine, const struct ben
     return kernel;
 }
 
-struct timing time_case(tl_engine *engine, const struct bench_case *bench_case)
+struct timing time_case(tl_engine *engine, const struct bench_case *bench_case,
+                        enum baseline baseline)
 {
     if (!source)
         prepare_memory();
@@ -152,7 +153,9 @@ struct timing time_case(tl_engine *engine, const struct bench_case *bench_case)
                           kernel_of(&cx, engine, &run)};
     int64_t repeats = howmany(LEAST_TIMED, best.bytes);
     for (int round = 0; round < ROUNDS; round++) {
-        best.memcpy_seconds = fmin(best.memcpy_seconds, time_memcpy(best.bytes, repeats));
+        double seconds = baseline == BASELINE_MEMCPY ? time_memcpy(best.bytes, repeats)
+                                                     : time_copy(&cx, NULL, &run, repeats);
+        best.baseline_seconds = fmin(best.baseline_seconds, seconds);
         best.seconds = fmin(best.seconds, time_copy(&cx, engine, &run, repeats));
     }
     tl_context_destroy(&cx);
