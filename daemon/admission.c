@@ -138,7 +138,7 @@ bool admission_begin(call *self, const char *method)
         return false;
     if (self->is_surplus)
         return refuse(self, MHD_HTTP_SERVICE_UNAVAILABLE,
-                      "there is no room for another connection, and all are at work");
+                      "there is no room for this request beside those that are at work");
     found.api.body_length = self->unread;
     return self->is_preflight ||
            (check_token(self, &found) && api_begin(self->request, &found.api));

@@ -4,11 +4,17 @@
 #include "lib/store/scope.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
+
+enum { LONGEST_FREE_TARGET = 2 << 10 };
 
 static void destroy(call *self)
 {
-    api_close(self->request);
+    if (self->request)
+        api_close(self->request);
+    if (self->charged)
+        api_release(self->site->service, self->charged);
     free(self);
 }
 
@@ -45,12 +51,15 @@ call *call_new(site *at, struct MHD_Connection *connection, int alarm, const cha
                    .site = at,
                    .connection = connection,
                    .alarm = alarm,
-                   .request = api_open(at->service, target),
                    .started_at = store_now(),
                    .mutex = PTHREAD_MUTEX_INITIALIZER};
+    /* The request keeps the target as it was sent, and decoded. */
+    size_t length = strlen(target);
+    self->is_surplus = length > LONGEST_FREE_TARGET && !call_charge(self, 2 * length);
+    self->request = api_open(at->service, self->is_surplus ? "" : target);
     if (self->request)
         return self;
-    free(self);
+    destroy(self);
     return NULL;
 }
 
@@ -66,6 +75,19 @@ void call_close(call *self)
 {
     if (!mark_closed(self))
         destroy(self);
+}
+
+bool call_charge(call *self, size_t bytes)
+{
+    bool has_room = api_reserve(self->site->service, bytes);
+    self->charged += has_room ? bytes : 0;
+    return has_room;
+}
+
+void call_abandon(call *self)
+{
+    if (!atomic_exchange(&self->is_abandoned, true) && call_is_suspended(self))
+        workers_wake(self->site->workers);
 }
 
 int call_socket(const call *self)

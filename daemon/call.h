@@ -13,6 +13,9 @@
 #include <pthread.h>
 #include <time.h>
 
+/* What a call may hold without charging for it. Its connection pays for that. */
+enum { CALL_SIZE = 32 << 10 };
+
 typedef struct call call;
 
 /* Returns false to be run again when the workers are woken. */
@@ -27,10 +30,12 @@ struct call {
 
     const char *method; /* NULL until the headers are in */
     bool is_preflight;
-    bool is_surplus;            /* it came on a connection that there was no room for */
+    bool is_surplus;            /* there was no room for it, or for its connection */
     const char *allowed_origin; /* another origin that may read the reply, or NULL */
     int64_t unread;             /* bytes of the body still to come, or -1 if unknown */
     time_t discard_until;       /* set once a refusal has gone out ahead of the body */
+    unsigned snapshots_ended;   /* the site's count when the last part of the body came */
+    size_t charged;
 
     int64_t started_at;
     uint64_t received, sent; /* bytes of the two bodies */
@@ -38,7 +43,7 @@ struct call {
     bool is_streaming;
     api_bytes sending, next;
 
-    atomic_bool is_abandoned; /* its client left while it waited */
+    atomic_bool is_abandoned; /* no reply can reach its client any more */
     pthread_mutex_t mutex;    /* guards the rest */
     call_work *work;          /* NULL unless a job is queued or running */
     bool is_suspended, is_closed;
@@ -48,6 +53,12 @@ call *call_new(site *at, struct MHD_Connection *connection, int alarm, const cha
 
 /* Frees the call, now or when its job ends. */
 void call_close(call *self);
+
+/* Charges memory to the budget for as long as the call lasts, if there is room. */
+bool call_charge(call *self, size_t bytes);
+
+/* Has its job dropped, unless that has begun. */
+void call_abandon(call *self);
 
 int call_socket(const call *self);
 

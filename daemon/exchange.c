@@ -13,13 +13,19 @@ enum {
     STATUS_BROKEN_OFF = 499, /* as nginx logs it; never sent */
 };
 
+/* The next snapshot may begin before this runs, but has no hold on what the last one kept. */
 static bool await_snapshot(call *self)
 {
-    return !api_is_saving(self->site->service);
+    return atomic_load(&self->site->snapshots_ended) != self->snapshots_ended ||
+           !api_is_saving(self->site->service) || atomic_load(&self->is_abandoned);
 }
 
 static bool receive(call *self, const char *bytes, size_t *length)
 {
+    /* libmicrohttpd offers the chunks that it has read even after a suspension. */
+    if (call_is_suspended(self))
+        return true;
+    self->snapshots_ended = atomic_load(&self->site->snapshots_ended);
     bool wanted = self->is_preflight || api_receive(self->request, bytes, *length);
     self->received += *length;
     if (self->unread > 0)

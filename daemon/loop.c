@@ -152,8 +152,10 @@ static void *run(void *argument)
             atomic_store(&self->heartbeat, now);
         }
         if (self->deadline && (now > self->deadline || peers_are_at_rest(&self->peers)))
-            return NULL;
+            break;
     }
+    peers_abandon_calls(&self->peers);
+    return NULL;
 }
 
 loop *loop_start(tl_context *cx, site *at, int thread_count)

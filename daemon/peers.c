@@ -12,8 +12,7 @@
 enum {
     MOST_CONNECTIONS = 16384,
     UNCHARGED_CONNECTIONS = 256, /* so that a full daemon can still be called */
-    MOST_SURPLUS = 64,
-    REQUEST_SIZE = 32 << 10, /* what a request holds without charging for it */
+    MOST_SURPLUS = 128,
     TLS_SESSION_SIZE = 48 << 10,
     ENOUGH_BYTES = 64 << 10,
 };
@@ -27,14 +26,16 @@ enum {
 
 static size_t charge_of(const peers *self)
 {
-    return PEER_BUFFER_SIZE + REQUEST_SIZE + (site_has_tls(self->site) ? TLS_SESSION_SIZE : 0);
+    return PEER_BUFFER_SIZE + CALL_SIZE + (site_has_tls(self->site) ? TLS_SESSION_SIZE : 0);
 }
 
 void peers_init(peers *self, site *at, int thread_count)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    *self = (peers){.site = at, .uncharged = UNCHARGED_CONNECTIONS / (size_t)thread_count};
+    *self = (peers){.site = at,
+                    .uncharged = UNCHARGED_CONNECTIONS / (size_t)thread_count,
+                    .most_surplus = MOST_SURPLUS / (size_t)thread_count};
     TAILQ_INIT(&self->list);
     /* Connections never take more than a quarter of the memory from arrays. */
     size_t affordable = UNCHARGED_CONNECTIONS + at->settings.api.max_memory / 4 / charge_of(self);
@@ -113,7 +114,7 @@ peer *peers_add(peers *self, int socket)
         return NULL;
     *added = (peer){.socket = socket, .since = store_now(), .moved = -1};
     added->standing = make_place(self, added->since) ? PEER_ADMITTED : PEER_SURPLUS;
-    if (self->counts[added->standing]++ == MOST_SURPLUS && added->standing == PEER_SURPLUS)
+    if (self->counts[added->standing]++ == self->most_surplus && added->standing == PEER_SURPLUS)
         drop_oldest_surplus(self);
     TAILQ_INSERT_TAIL(&self->list, added, links);
     metrics_add_connections(self->site->metrics, 1);
@@ -134,8 +135,8 @@ void peers_set_call(peers *self, peer *each, call *current)
         self->counts[PEER_SURPLUS]--;
         self->counts[each->standing = PEER_ADMITTED]++;
     }
-    if (current)
-        current->is_surplus = each->standing != PEER_ADMITTED;
+    if (current && each->standing != PEER_ADMITTED)
+        current->is_surplus = true;
     each->call = current;
     each->moved = -1;
     each->has_been_served = true;
@@ -174,7 +175,7 @@ static void notice_hangup(peer *each)
         return;
     shutdown(each->socket, SHUT_RD);
     if (each->call && each->has_hung_up)
-        atomic_store(&each->call->is_abandoned, true);
+        call_abandon(each->call);
     each->has_hung_up = true;
 }
 
@@ -197,6 +198,13 @@ void peers_sweep(peers *self)
             inspect(self, each, now);
     }
     self->swept_at = now;
+}
+
+void peers_abandon_calls(peers *self)
+{
+    for (peer *each = TAILQ_FIRST(&self->list); each; each = TAILQ_NEXT(each, links))
+        if (each->call)
+            call_abandon(each->call);
 }
 
 bool peers_are_at_rest(const peers *self)

@@ -28,7 +28,7 @@ typedef struct peers {
     site *site;
     TAILQ_HEAD(, peer) list; /* by `since`, the oldest first */
     size_t counts[PEER_DROPPED + 1];
-    size_t uncharged, most; /* this thread's shares */
+    size_t uncharged, most, most_surplus; /* this thread's shares */
     int64_t swept_at;
 } peers;
 
@@ -43,6 +43,9 @@ void peers_set_call(peers *self, peer *each, call *current);
 
 /* Call a few times a second: drops stalled connections, and notices clients that have left. */
 void peers_sweep(peers *self);
+
+/* For when the thread ends, so that work whose reply could not be sent does not delay the stop. */
+void peers_abandon_calls(peers *self);
 
 /* Whether closing them all now would take no request from a client. */
 bool peers_are_at_rest(const peers *self);

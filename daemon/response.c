@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { BLOCK_SIZE = 256 << 10, EARLY_HEAD_SIZE = 1024 };
+enum { BLOCK_SIZE = 256 << 10, FREE_BLOCK_SIZE = CALL_SIZE / 2, EARLY_HEAD_SIZE = 1024 };
 
 static bool make_piece(call *self)
 {
@@ -42,7 +42,9 @@ static struct MHD_Response *create(call *self, const api_reply *reply)
     if (reply->has_pieces) {
         self->sending = reply->head;
         uint64_t length = reply->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)reply->length;
-        return MHD_create_response_from_callback(length, BLOCK_SIZE, read_pieces, self, NULL);
+        /* A full daemon can still be read, if more slowly. */
+        size_t block = call_charge(self, BLOCK_SIZE) ? BLOCK_SIZE : FREE_BLOCK_SIZE;
+        return MHD_create_response_from_callback(length, block, read_pieces, self, NULL);
     }
     self->sent = strcmp(self->method, "HEAD") == 0 ? 0 : (uint64_t)reply->length;
     if (reply->tail.length == 0)
