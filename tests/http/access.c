@@ -81,6 +81,39 @@ TEST(an_allowed_origin_may_read_replies_and_problems)
     check_lists(data, "Access-Control-Expose-Headers", "Tensor-Dtype");
 }
 
+static const struct reply *fetch(const char *site, const char *mode)
+{
+    return GET("/v1/arrays", .headers = {test_format("Sec-Fetch-Site: %s", site),
+                                         test_format("Sec-Fetch-Mode: %s", mode)});
+}
+
+TEST(another_site_may_link_to_the_daemon_but_not_embed_it)
+{
+    daemon_start("");
+    CHECK_PROBLEM(fetch("cross-site", "no-cors"), 403, "forbidden", "another site");
+    CHECK_PROBLEM(fetch("same-site", "no-cors"), 403, "forbidden", "another site");
+    CHECK_STATUS(fetch("cross-site", "navigate"), 200);
+    CHECK_STATUS(fetch("none", "navigate"), 200);
+    CHECK_STATUS(fetch("same-origin", "no-cors"), 200);
+    CHECK_TEXT(reply_header(GET("/v1/arrays"), "Cross-Origin-Resource-Policy"), "same-origin");
+    CHECK_STATUS(POST("/v1/copy", "{'copies': [], 'create': {'a': [1]}}",
+                      .headers = {"Sec-Fetch-Site: cross-site", "Sec-Fetch-Mode: navigate",
+                                  "Origin: " FRIEND}),
+                 403); /* a form */
+}
+
+TEST(a_preflight_needs_no_token_but_the_request_does)
+{
+    daemon_start_with("TENSORD_TOKEN=secret", "--listen 127.0.0.1:0 --allow-origin " FRIEND "/");
+    check_lists(preflight(FRIEND), "Access-Control-Allow-Headers", "Authorization");
+    const struct reply *refusal = put_with("Origin", FRIEND);
+    CHECK_PROBLEM(refusal, 401, "unauthorized", "Bearer");
+    CHECK_TEXT(reply_header(refusal, ALLOW_ORIGIN), FRIEND);
+    CHECK_STATUS(
+        PUT("/v1/arrays/a", "[1]", .headers = {"Origin: " FRIEND, "Authorization: Bearer secret"}),
+        201);
+}
+
 TEST(loopback_hosts_are_served)
 {
     daemon_start("");

@@ -1,5 +1,4 @@
 /* Writes are all or nothing, also with many clients at once. */
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "tests/http/harness.h"
@@ -8,32 +7,6 @@ enum { CLIENTS = 4 };
 
 /* Sizes on both sides of where the daemon stops answering on its event threads. */
 static const int lengths[] = {2, 300000};
-
-struct client {
-    pthread_t thread;
-    int number, rounds;
-    void (*step)(int number, int round);
-};
-
-static void *run_client(void *argument)
-{
-    struct client *client = argument;
-    for (int round = 0; round < client->rounds; round++)
-        client->step(client->number, round);
-    return NULL;
-}
-
-static void run_clients(void (*step)(int number, int round), int rounds)
-{
-    struct client clients[CLIENTS];
-    for (int i = 0; i < CLIENTS; i++) {
-        clients[i] = (struct client){.number = i, .rounds = rounds, .step = step};
-        if (pthread_create(&clients[i].thread, NULL, run_client, &clients[i]) != 0)
-            abort();
-    }
-    for (int i = 0; i < CLIENTS; i++)
-        pthread_join(clients[i].thread, NULL);
-}
 
 static atomic_int increments;
 
@@ -58,7 +31,7 @@ TEST(conditional_increments_lose_no_update)
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         increments = 0;
         create("a", test_format("{'dtype': 'int64', 'shape': [%d]}", lengths[i]));
-        run_clients(try_increment, rounds);
+        run_clients(CLIENTS, try_increment, rounds);
         CHECK(increments >= rounds); /* a success spoils at most one try of each other client */
         CHECK_INT(reply_integer(POST("/v1/arrays/a/extract", "{'index': [1]}"), "value"),
                   increments);
@@ -78,7 +51,7 @@ TEST(writes_to_different_elements_all_land)
     enum { ROUNDS = 40 };
     daemon_start("");
     create("a", test_format("{'dtype': 'uint8', 'shape': [%d, 300000]}", CLIENTS));
-    run_clients(write_own_element, ROUNDS);
+    run_clients(CLIENTS, write_own_element, ROUNDS);
     CHECK_BYTES(GET(test_format("/v1/arrays/a/data?format=raw&slice=:,:%d", ROUNDS)),
                 repeated("\1", "", (size_t)CLIENTS * ROUNDS), (size_t)CLIENTS * ROUNDS);
 }
@@ -134,7 +107,7 @@ TEST(no_reader_sees_half_a_batch)
         create_filled("b", 1, lengths[i], 2);
         create_filled("seen2", 2, lengths[i], 0);
         create_filled("seen3", 2, lengths[i], 0);
-        run_clients(swap_or_look, test_rounds(60, 400));
+        run_clients(CLIENTS, swap_or_look, test_rounds(60, 400));
         CHECK_INT(only_value("a", 0), 1); /* the number of swaps is even */
         CHECK_INT(only_value("b", 0), 2);
     }

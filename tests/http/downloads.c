@@ -25,6 +25,10 @@ TEST(the_format_comes_from_the_query_and_then_from_accept)
     check_type("", "text/csv, application/octet-stream", "application/octet-stream");
     check_type("", "application/json;q=0.2, application/x-npy;q=0.9", "application/x-npy");
     check_type("", "application/x-npy;q=0, application/json", "application/json");
+    check_type("", "application/x-npy, */*", "application/x-npy");
+    check_type("", "*/*;q=0.1, application/x-npy;q=0.5", "application/x-npy");
+    check_type("", "application/x-npy;q=0.1, */*", "application/json");
+    check_type("", "application/octet-stream; q=0.5, application/*;q=0.9", "application/json");
     check_type("?format=raw", "application/json", "application/octet-stream");
     check_type("?format=json", "application/x-npy", "application/json");
     CHECK_PROBLEM(GET("/v1/arrays/a/data?format=xml"), 400, "bad_request", "xml");

@@ -3,11 +3,6 @@
 
 #define VALIDATE "/v1/layouts/validate"
 
-static const char *zeros(size_t bytes)
-{
-    return test_format("{'dtype': 'uint8', 'shape': [%zu]}", bytes);
-}
-
 static const char *padded_list(size_t size)
 {
     return test_format("[1%s]", repeated(" ", "", size - 3));
@@ -85,6 +80,36 @@ TEST(shared_storage_is_paid_for_by_the_first_write)
     CHECK_JSON(POST("/v1/arrays/a/extract", "{'index': [0]}"), 200, "{'value': 0}");
     CHECK_STATUS(DELETE("/v1/arrays/a"), 204);
     CHECK_STATUS(POST("/v1/arrays/b/insert", write), 200);
+}
+
+TEST(a_copy_into_part_of_an_array_needs_no_second_copy_of_it)
+{
+    daemon_start("--max-memory 32M");
+    create("a", "{'dtype': 'uint8', 'shape': [12582912, 2], 'dims': ['row', 'column']}");
+    create("pair", "{'dtype': 'uint8', 'data': [1, 2]}");
+    const char *copy = "{'from': 'pair', 'to': 'a', 'to_ops': [{'op': 'slice', 'index': '1'}]}";
+    CHECK_STATUS(POST("/v1/copy", copy), 200);
+    CHECK_STATUS(POST("/v1/copy", test_format("{'copies': [%s, %s]}", copy, copy)), 200);
+    CHECK_JSON(GET("/v1/arrays/a/data?slice=:3"), 200, "{'data': [[0, 0], [1, 2], [0, 0]]}");
+}
+
+TEST(appends_can_fill_the_memory_and_truncate_gives_it_back)
+{
+    enum { MEBIBYTES = 64, ROW = 1 << 18 };
+    daemon_start("--max-memory 64M");
+    create("log", test_format("{'dtype': 'uint32', 'shape': ['inf', %d]}", ROW));
+    const uint32_t *rows = counting((size_t)MEBIBYTES * ROW);
+    const struct reply *reply;
+    size_t count = 0;
+    while ((reply = POST("/v1/arrays/log/append", rows + count * ROW, MIB, {BINARY}))->status ==
+           200)
+        REQUIRE(++count < MEBIBYTES);
+    CHECK_PROBLEM(reply, 507, "out_of_memory", "--max-memory");
+    CHECK_THAT(count >= MEBIBYTES - 3, "only %zu MiB fit", count);
+    CHECK_BYTES(GET("/v1/arrays/log/data?format=raw"), rows, count * MIB);
+    CHECK_STATUS(POST("/v1/arrays/log/truncate", "{'length': 1}"), 200);
+    CHECK(memory_used_reaches(MIB, 2 * MIB));
+    CHECK_BYTES(GET("/v1/arrays/log/data?format=raw"), rows, MIB);
 }
 
 /* Stores ever smaller arrays until not even one of a single byte fits. */

@@ -13,13 +13,16 @@ http_tests = \
 	tests/http/access.test \
 	tests/http/atomicity.test \
 	tests/http/conditions.test \
+	tests/http/connections.test \
 	tests/http/downloads.test \
 	tests/http/footprint.test \
 	tests/http/limits.test \
 	tests/http/names.test \
 	tests/http/problems.test \
 	tests/http/process.test \
-	tests/http/uploads.test
+	tests/http/soak.test \
+	tests/http/uploads.test \
+	tests/http/waiting.test
 check_PROGRAMS += $(http_tests)
 TESTS += $(http_tests)
 
@@ -29,6 +32,8 @@ tests_http_atomicity_test_SOURCES = tests/http/atomicity.c
 tests_http_atomicity_test_LDADD = tests/http/libharness.la
 tests_http_conditions_test_SOURCES = tests/http/conditions.c
 tests_http_conditions_test_LDADD = tests/http/libharness.la
+tests_http_connections_test_SOURCES = tests/http/connections.c
+tests_http_connections_test_LDADD = tests/http/libharness.la
 tests_http_downloads_test_SOURCES = tests/http/downloads.c
 tests_http_downloads_test_LDADD = tests/http/libharness.la
 tests_http_footprint_test_SOURCES = tests/http/footprint.c
@@ -41,8 +46,12 @@ tests_http_problems_test_SOURCES = tests/http/problems.c
 tests_http_problems_test_LDADD = tests/http/libharness.la
 tests_http_process_test_SOURCES = tests/http/process.c
 tests_http_process_test_LDADD = tests/http/libharness.la
+tests_http_soak_test_SOURCES = tests/http/soak.c
+tests_http_soak_test_LDADD = tests/http/libharness.la
 tests_http_uploads_test_SOURCES = tests/http/uploads.c
 tests_http_uploads_test_LDADD = tests/http/libharness.la
+tests_http_waiting_test_SOURCES = tests/http/waiting.c
+tests_http_waiting_test_LDADD = tests/http/libharness.la
 
 tests_http_footprint_test_CPPFLAGS = $(AM_CPPFLAGS) -DSANITIZERS='"$(SANITIZERS)"'
 

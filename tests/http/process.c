@@ -91,19 +91,9 @@ TEST(a_port_that_is_taken_is_reported)
     check_refuses("", test_format("--listen 127.0.0.1:%d", daemon_port()), strerror(EADDRINUSE));
 }
 
-static void remove_path(void *path)
+static const char *temporary_socket_path(void)
 {
-    remove(path);
-}
-
-static char *temporary_socket_path(void)
-{
-    char *folder = test_format("/tmp/tensord-XXXXXX");
-    REQUIRE(mkdtemp(folder));
-    char *path = test_format("%s/socket", folder);
-    test_defer(remove_path, folder);
-    test_defer(remove_path, path);
-    return path;
+    return test_format("%s/socket", temporary_folder());
 }
 
 TEST(a_unix_socket_serves_and_can_be_used_again)
@@ -159,9 +149,8 @@ TEST(stalled_clients_and_running_work_do_not_prevent_a_stop)
     wire_send(wire_upload("PUT /v1/arrays/b?shape=1048576&dtype=uint32", 4 * MIB, ""),
               counting(MIB), MIB);
     wire_send_text(wire_open(), "GET /heal");
-    const char *copy = with_double_quotes("{'from': 'a', 'to': 'c', 'order': 'F'}");
     for (int i = 0; i < 4; i++)
-        wire_send_text(wire_upload("POST /v1/copy", strlen(copy), ""), copy);
+        wire_request("POST /v1/copy", "{'from': 'a', 'to': 'c', 'order': 'F'}");
     daemon_stop();
 }
 

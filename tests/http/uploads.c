@@ -289,3 +289,45 @@ TEST(a_raw_body_that_is_also_json_needs_its_content_type)
     CHECK_STATUS(PUT("/v1/arrays/b?shape=5&dtype=uint8", "[1,2x"), 201);
     CHECK_BYTES(GET("/v1/arrays/a/data?format=raw"), "[1,2]", 5);
 }
+
+TEST(a_json_object_sent_as_raw_bytes_is_ambiguous)
+{
+    daemon_start("");
+    const char *path = "/v1/arrays/a?shape=16&dtype=uint8", *body = "{'data': [1, 2]}";
+    CHECK_PROBLEM(PUT(path, body), 400, "bad_request", "ambiguous");
+    CHECK_STATUS(PUT(path, body, .headers = {BINARY}), 201);
+}
+
+/* No byte of the body is sent, so a daemon that waited for it would never answer. */
+static const struct reply *offer(const char *target, const char *headers)
+{
+    return wire_reply(wire_upload(test_format("PUT /v1/arrays/%s", target), 8 * MIB, headers));
+}
+
+TEST(a_long_upload_that_cannot_be_stored_is_refused_at_its_headers)
+{
+    daemon_start("");
+    create("fixed", "{'role': 'const', 'data': [1]}");
+    create("a", zeros(8 * MIB));
+    CHECK_PROBLEM(offer("fixed", ""), 409, "immutable", "fixed");
+    CHECK_PROBLEM(offer("fixed/data", ""), 409, "immutable", "fixed");
+    CHECK_PROBLEM(offer("missing/data", ""), 404, "not_found", "missing");
+    CHECK_PROBLEM(offer("a", "If-Match: \"1\"\r\n"), 412, "precondition_failed", "");
+    CHECK_PROBLEM(offer("a/data", "If-Match: \"1\"\r\n"), 412, "precondition_failed", "");
+    CHECK_PROBLEM(offer("a", "If-None-Match: *\r\n"), 412, "precondition_failed", "");
+    CHECK_PROBLEM(offer("missing", "If-Match: *\r\n"), 412, "precondition_failed", "");
+}
+
+TEST(compressed_and_multipart_bodies_are_named)
+{
+    daemon_start("");
+    const char gzip[] = "\x1f\x8b\x08\0\0\0\0\0\0\3\x8b\x36\x8c\5\0";
+    CHECK_PROBLEM(PUT("/v1/arrays/a", gzip, sizeof gzip, {"Content-Encoding: gzip"}), 400,
+                  "bad_request", "Content-Encoding");
+    CHECK_PROBLEM(PUT("/v1/arrays/a", gzip, sizeof gzip), 400, "bad_request", "gzip");
+    CHECK_PROBLEM(POST("/v1/copy", gzip, sizeof gzip), 400, "bad_request", "gzip");
+    CHECK_PROBLEM(PUT("/v1/arrays/a", "--x\r\nContent-Disposition: form-data\r\n\r\n[1]\r\n--x--",
+                      .headers = {"Content-Type: multipart/form-data; boundary=x"}),
+                  400, "bad_request", "--data-binary");
+    CHECK_STATUS(PUT("/v1/arrays/a", "[1]", .headers = {"Content-Encoding: identity"}), 201);
+}

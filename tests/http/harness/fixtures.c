@@ -1,5 +1,7 @@
 #include "tests/http/harness/fixtures.h"
 
+#include <ftw.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,19 +67,82 @@ const char *etag_of(const char *name)
     return reply_header(GET(test_format("/v1/arrays/%s", name)), "ETag");
 }
 
+const char *zeros(size_t bytes)
+{
+    return test_format("{'dtype': 'uint8', 'shape': [%zu]}", bytes);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_folder(void *path)
+{
+    CHECK(nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
+const char *temporary_folder(void)
+{
+    char *path = test_format("/tmp/tensord-XXXXXX");
+    REQUIRE(mkdtemp(path));
+    test_defer(remove_folder, path);
+    return path;
+}
+
+struct client {
+    pthread_t thread;
+    int number, rounds;
+    void (*step)(int number, int round);
+};
+
+static void *run_client(void *argument)
+{
+    struct client *client = argument;
+    for (int round = 0; round < client->rounds; round++)
+        client->step(client->number, round);
+    return NULL;
+}
+
+void run_clients(int count, void (*step)(int number, int round), int rounds)
+{
+    struct client *clients = test_allocate((size_t)count * sizeof *clients);
+    for (int i = 0; i < count; i++) {
+        clients[i] = (struct client){.number = i, .rounds = rounds, .step = step};
+        if (pthread_create(&clients[i].thread, NULL, run_client, &clients[i]) != 0)
+            abort();
+    }
+    for (int i = 0; i < count; i++)
+        pthread_join(clients[i].thread, NULL);
+}
+
 int64_t memory_used(void)
 {
     return reply_integer(GET("/v1/status"), "memory_used");
 }
 
-bool memory_used_reaches(int64_t lowest, int64_t highest)
+int64_t metric(const char *sample)
 {
-    enum { TRIES = 1000, PAUSE_MICROSECONDS = 10000 };
+    const struct reply *reply = GET("/metrics");
+    const char *label = test_format("\ntensord_%s ", with_double_quotes(sample));
+    const char *line = CHECK_STATUS(reply, 200) ? strstr(reply->body, label) : NULL;
+    return line ? strtoll(line + strlen(label), NULL, 10) : 0;
+}
+
+bool metric_reaches(const char *sample, int64_t lowest, int64_t highest)
+{
+    enum { TRIES = 2000, PAUSE_MICROSECONDS = 10000 };
     for (int i = 0; i < TRIES; i++) {
-        int64_t used = memory_used();
-        if (lowest <= used && used <= highest)
+        int64_t value = metric(sample);
+        if (lowest <= value && value <= highest)
             return true;
         usleep(PAUSE_MICROSECONDS);
     }
     return false;
+}
+
+bool memory_used_reaches(int64_t lowest, int64_t highest)
+{
+    return metric_reaches("memory_used_bytes{device='cpu'}", lowest, highest);
 }

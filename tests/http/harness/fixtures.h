@@ -36,12 +36,25 @@ const char *etag_of(const char *name);
     CHECK_JSON(GET(test_format("/v1/arrays/%s/data", name)), 200, \
                test_format("{'data': %s}", nested))
 
+/* The body that creates so many bytes of zeros. */
+const char *zeros(size_t bytes);
+
+/* An empty folder, which is removed with what it holds when the test ends. */
+const char *temporary_folder(void);
+
+/* Runs so many threads at once, each of which takes the step in every round. */
+void run_clients(int count, void (*step)(int number, int round), int rounds);
+
 int64_t memory_used(void);
 
+/* A sample from /metrics, named without "tensord_" but with its labels. One that is absent is 0. */
+int64_t metric(const char *sample);
+
 /*
- * Whether memory_used comes to lie in this range within a generous time. The daemon learns only
+ * Whether the figure comes to lie in this range within a generous time. The daemon learns only
  * in its own time that a client has sent something, or left.
  */
+bool metric_reaches(const char *sample, int64_t lowest, int64_t highest);
 bool memory_used_reaches(int64_t lowest, int64_t highest);
 
 #endif

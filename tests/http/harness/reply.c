@@ -19,6 +19,12 @@ struct reply *reply_new(const char *request)
     return reply;
 }
 
+void reply_drop_body(const struct reply *reply)
+{
+    free(reply->body);
+    ((struct reply *)reply)->body = NULL;
+}
+
 const char *reply_header(const struct reply *reply, const char *name)
 {
     const char *label = test_format("\r\n%s: ", name);

@@ -20,6 +20,9 @@ struct reply {
 /* Its head and body start as NULL, and are freed with it. */
 struct reply *reply_new(const char *request);
 
+/* Frees a long body early, in a test that gets many. */
+void reply_drop_body(const struct reply *reply);
+
 /* The value of a header, or "". */
 const char *reply_header(const struct reply *reply, const char *name);
 

@@ -2,8 +2,11 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include "tests/http/harness/daemon.h"
 #include "tests/support/test.h"
@@ -13,23 +16,44 @@ struct wire {
     const char *request;
 };
 
+__attribute__((constructor)) static void allow_many_connections(void)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
 static void close_at_end(void *wire)
 {
     wire_close(wire);
 }
 
-struct wire *wire_open(void)
+static bool connect_by_tcp(int fd)
 {
     struct sockaddr_in address = {.sin_family = AF_INET,
                                   .sin_port = htons((uint16_t)daemon_port()),
                                   .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    return setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
+           connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+}
+
+static bool connect_by_path(int fd, const char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    return connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+}
+
+struct wire *wire_open(void)
+{
+    const char *path = daemon_socket_path();
     struct wire *wire = test_allocate(sizeof *wire);
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = socket(path ? AF_UNIX : AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     *wire = (struct wire){fdopen(fd, "r"), "a request"};
     REQUIRE(wire->stream);
     test_defer(close_at_end, wire);
-    REQUIRE(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
-    REQUIRE(connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
+    REQUIRE(path ? connect_by_path(fd, path) : connect_by_tcp(fd));
     return wire;
 }
 
@@ -43,6 +67,12 @@ void wire_close(struct wire *wire)
 void wire_finish(struct wire *wire)
 {
     CHECK(shutdown(fileno(wire->stream), SHUT_WR) == 0);
+}
+
+void wire_cork(struct wire *wire, bool is_corked)
+{
+    CHECK(setsockopt(fileno(wire->stream), IPPROTO_TCP, TCP_CORK, &(int){is_corked}, sizeof(int)) ==
+          0);
 }
 
 void wire_break_off(struct wire *wire, char last)
@@ -78,6 +108,18 @@ struct wire *wire_upload(const char *line, size_t length, const char *headers)
     struct wire *wire = wire_open();
     wire_begin(wire, line, test_format("Content-Length: %zu\r\n%s", length, headers));
     return wire;
+}
+
+struct wire *wire_request(const char *line, const char *body)
+{
+    struct wire *wire = wire_upload(line, strlen(body), "");
+    wire_send_text(wire, with_double_quotes(body));
+    return wire;
+}
+
+bool wire_has_news(struct wire *wire)
+{
+    return poll(&(struct pollfd){.fd = fileno(wire->stream), .events = POLLIN}, 1, 0) > 0;
 }
 
 static struct reply *read_head(struct wire *wire)
