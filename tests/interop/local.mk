@@ -12,7 +12,9 @@ EXTRA_DIST += \
 	tests/interop/ruff.toml \
 	tests/interop/run.sh \
 	tests/interop/service.py \
+	tests/interop/test_access.py \
 	tests/interop/test_append.py \
+	tests/interop/test_batches.py \
 	tests/interop/test_cases.py \
 	tests/interop/test_chains.py \
 	tests/interop/test_docs.py \
@@ -22,6 +24,7 @@ EXTRA_DIST += \
 	tests/interop/test_json.py \
 	tests/interop/test_kernels.py \
 	tests/interop/test_layouts.py \
+	tests/interop/test_monitoring.py \
 	tests/interop/test_npy.py \
 	tests/interop/test_png.py \
 	tests/interop/test_rearrange.py \

@@ -1,11 +1,13 @@
 """A daemon on a port of its own, and a client that speaks NumPy to it."""
 
 import collections
+import copy
 import http.client
 import json
 import os
 import random
 import re
+import signal
 import subprocess
 import tempfile
 import time
@@ -64,22 +66,73 @@ def query_string(query):
     return "?" + urlencode(fields, quote_via=quote) if fields else ""
 
 
-class Daemon:
-    """A running tensord. Each array is created on one of `devices`, where some are given."""
+def eventually(attempt):
+    """The first result that is true."""
+    deadline = time.monotonic() + PATIENCE
+    while not (result := attempt()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.005)
+    return result
 
-    def __init__(self, *flags, devices=(), variables=None):
+
+def refusal_to_start(*flags, **options):
+    """What a daemon says that must not start."""
+    try:
+        with Daemon(*flags, **options):
+            raise AssertionError(f"tensord started with {flags}")
+    except StartError as error:
+        return str(error)
+
+
+def command_line(listener):
+    if not listener:
+        return [os.environ["TENSORD"], "--listen", "127.0.0.1:0"]
+    activate = 'LISTEN_PID=$$ LISTEN_FDS=1 exec "$0" "$@" 3<&0 </dev/null'
+    return ["sh", "-c", activate, os.environ["TENSORD"]]
+
+
+class Daemon:
+    """A running tensord. Each array is created on one of `devices`, where some are given.
+
+    A `listener` is passed to it as systemd would. With one, its log can go to another `stderr`.
+    `tls` is the client's context, and `headers` go with every request.
+    """
+
+    def __init__(self, *flags, devices=(), variables=None, listener=None, stderr=None, tls=None):
         self.devices = devices
+        self.headers = {}
         self._chance = random.Random(0)
         self.recent = collections.deque(maxlen=16)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives until __exit__)
         self._process = subprocess.Popen(
-            [os.environ["TENSORD"], "--listen", "127.0.0.1:0", *flags],
-            stderr=self._log,
+            [*command_line(listener), *flags],
+            stdin=listener,
+            stderr=stderr or self._log,
             env={key: text for key, text in os.environ.items() if not key.startswith("TENSORD_")}
             | (variables or {}),
         )
-        self.port = self._await_port()
-        self._connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        self.pid = self._process.pid
+        self.exit_status = 0  # the one that is expected
+        self.port = listener.getsockname()[1] if stderr else self._await_port()
+        self._tls = tls
+        self._connection = self.connect()
+
+    def connect(self):
+        if self._tls:
+            return http.client.HTTPSConnection(
+                "127.0.0.1", self.port, timeout=PATIENCE, context=self._tls
+            )
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+
+    def another_client(self):
+        """For another thread."""
+        client = copy.copy(self)
+        client._connection = self.connect()
+        return client
+
+    def kill(self):
+        self.exit_status = -signal.SIGKILL
+        self._process.kill()
 
     @property
     def placement(self):
@@ -98,7 +151,7 @@ class Daemon:
     def _await_port(self):
         deadline = time.monotonic() + PATIENCE
         while self._process.poll() is None and time.monotonic() < deadline:
-            if line := re.search(r"listening on http://127\.0\.0\.1:(\d+)\s", self.log()):
+            if line := re.search(r"listening on https?://[\d.]+:(\d+)\s", self.log()):
                 return int(line[1])
             time.sleep(0.005)
         with self._log, self._process:
@@ -109,12 +162,12 @@ class Daemon:
         return self
 
     def __exit__(self, *_):
-        """A sanitizer reports through the exit status, so that must be 0."""
+        """A sanitizer reports through the exit status, so that is checked."""
         self._connection.close()
         with self._log, self._process:
             self._process.terminate()
             try:
-                assert self._process.wait(PATIENCE) == 0, self.log()
+                assert self._process.wait(PATIENCE) == self.exit_status, self.log()
             finally:
                 self._process.kill()
 
@@ -131,10 +184,21 @@ class Daemon:
         target = path + query_string(query)
         request = f"{method} {target} {body[:600] if isinstance(body, bytes) else ''}"
         self.recent.append(request)
-        headers = {"Content-Type": content_type} if content_type else {}
+        headers = self.headers | ({"Content-Type": content_type} if content_type else {})
         self._connection.request(method, target, body, headers)
         reply = self._connection.getresponse()
         return Reply(request, reply.status, reply.headers, reply.read())
+
+    def status(self):
+        return self.request("GET", "/v1/status").json()
+
+    def metrics(self):
+        """Each sample, by its name and labels without "tensord_"."""
+        text = self.request("GET", "/metrics").expect(200).body.decode()
+        return {name: float(n) for name, n in re.findall(r"^tensord_(.*) (\S+)$", text, re.M)}
+
+    def snapshot(self):
+        return self.request("POST", "/v1/snapshot")
 
     def upload(self, name, body, content_type=None, **query):
         """Creates an array from a binary body."""
