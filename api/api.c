@@ -2,6 +2,7 @@
 #include "api/encoder.h"
 #include "api/reply.h"
 #include "api/routes.h"
+#include "api/scope.h"
 #include "api/upload.h"
 
 #include <stdlib.h>
@@ -19,7 +20,8 @@ api_request *api_open(api *service, const char *target)
     tl_context_init(request->cx);
     arena_init(&request->arena, request->cx, service->memory);
     request->service = service;
-    request->body.memory = request->out.memory = service->memory;
+    request->body.memory = request->out.memory = request->tails.memory = request->pinned.memory =
+        service->memory;
     return request;
 }
 
@@ -33,6 +35,7 @@ static void drop_upload(api_request *request)
 static void drop_input(api_request *request)
 {
     drop_upload(request);
+    request->is_behind = false;
     text_free(&request->body);
     arena_clear(&request->arena);
     request->query = request->document.root = NULL;
@@ -66,7 +69,7 @@ bool api_begin(api_request *request, const api_head *head)
     request->head = *head;
     if (!routes_read_target(request))
         return request->reply.status ? false : refuse(request);
-    return upload_begin(request) || refuse(request);
+    return (scope_read(request) && upload_begin(request)) || refuse(request);
 }
 
 bool api_receive(api_request *request, const char *bytes, size_t length)
@@ -75,9 +78,17 @@ bool api_receive(api_request *request, const char *bytes, size_t length)
     return !request->reply.status && (upload_receive(request, bytes, length) || refuse(request));
 }
 
-bool api_awaits_snapshot(const api_request *request)
+bool api_is_behind(const api_request *request)
 {
-    return upload_awaits_snapshot(request->upload);
+    return request->is_behind;
+}
+
+bool api_catch_up(api_request *request)
+{
+    IN_ARENA_FOR_SCOPE(&request->arena);
+    if (!upload_advance(request, true))
+        refuse(request);
+    return !request->is_behind;
 }
 
 static bool handle(api_request *request)

@@ -38,7 +38,6 @@ void api_free(api *service);
 
 /* Returns once the state directory, if there is one, has every write so far. */
 bool api_save(tl_context *cx, api *service);
-bool api_is_saving(api *service);
 
 /* Charges the caller's own memory to the budget, if that has room. */
 bool api_reserve(api *service, size_t bytes);
@@ -49,7 +48,7 @@ void api_tick(api *service);
 
 /* The texts must last until the request is answered. An absent header is NULL. */
 typedef struct api_head {
-    const char *accept, *content_type, *if_match, *if_none_match;
+    const char *accept, *content_type, *if_match, *if_none_match, *group;
     int64_t body_length; /* or -1 if it is not known */
 } api_head;
 
@@ -67,8 +66,12 @@ bool api_is_public(const api_request *request);
 bool api_begin(api_request *request, const api_head *head);
 bool api_receive(api_request *request, const char *bytes, size_t length);
 
-/* Whether to hold back the rest of the body until api_is_saving is false. */
-bool api_awaits_snapshot(const api_request *request);
+/*
+ * Whether the body so far calls for long work, or for a wait. If so, hold the rest back until
+ * api_catch_up returns true. It is put off in the same way as a patient api_answer.
+ */
+bool api_is_behind(const api_request *request);
+bool api_catch_up(api_request *request);
 
 /* Refuses a request for a reason of the caller's own: with 400, 401, 403 or 503. */
 void api_refuse(api_request *request, int status, const char *detail);
@@ -87,14 +90,16 @@ typedef struct api_bytes {
 
 enum { API_MOST_HEADERS = 6 };
 
-/* It lasts until the request is closed. The body is `head`, then `tail`, then any pieces. */
+/* It lasts until the request is closed. The body is `head`, then any tails or pieces. */
 typedef struct api_reply {
     int status;
     size_t header_count;
     struct {
         const char *name, *value;
     } headers[API_MOST_HEADERS];
-    api_bytes head, tail;
+    api_bytes head;
+    const api_bytes *tails;
+    size_t tail_count;
     bool has_pieces;
     int64_t length; /* of the whole body, or -1 if it is not known */
 } api_reply;

@@ -3,13 +3,13 @@
 #include "api/fields.h"
 #include "api/json/write.h"
 #include "api/named.h"
+#include "api/page.h"
 #include "api/reply.h"
 #include "api/routes.h"
+#include "api/scope.h"
 #include "api/traits.h"
 
 #include <inttypes.h>
-
-enum { DEFAULT_PAGE = 1000, LONGEST_PAGE = 10000, BRIEF_PAGE = 100 };
 
 bool handle_create(api_request *request)
 {
@@ -66,55 +66,31 @@ bool handle_dim(api_request *request)
     return true;
 }
 
-typedef struct page {
-    text *out;
-    int64_t room;
-    bool has_more;
-    char last_name[LONGEST_NAME + 1];
-} page;
-
 static bool add_to_page(void *closure, const char *name, const store_array *array)
 {
     page *self = closure;
-    if (array->traits.role == STORE_TEMP)
+    if (array->traits.role == STORE_TEMP || !scope_has_array(self->request, name))
         return true;
-    self->has_more = self->room-- == 0;
-    if (self->has_more)
-        return false;
-    write_open(self->out, NULL, '{');
-    write_description(self->out, name, array);
-    write_close(self->out, '}');
-    stpcpy(self->last_name, name);
-    return true;
-}
-
-static bool read_page_size(api_request *request, int64_t *size)
-{
-    *size = DEFAULT_PAGE;
-    if (!field_integer(request->cx, request->query, "limit", size))
-        return false;
-    if (*size < 1)
-        return tl_fail(request->cx, TL_BAD_VALUE, "limit: must be at least 1, not %" PRId64, *size);
-    if (*size > LONGEST_PAGE)
-        *size = LONGEST_PAGE;
-    return *size <= BRIEF_PAGE || store_txn_require_patience(&request->txn);
+    text *out = page_open_item(self, name);
+    if (out) {
+        write_description(out, name, array);
+        write_close(out, '}');
+    }
+    return out != NULL;
 }
 
 bool handle_list(api_request *request)
 {
-    const char *prefix = "", *after = "";
-    page listing = {0};
-    if (!field_string(request->cx, request->query, "prefix", &prefix) ||
-        !field_string(request->cx, request->query, "after", &after) ||
-        !read_page_size(request, &listing.room))
+    page listing;
+    if (!page_start(&listing, request, "arrays"))
         return false;
-    listing.out = reply_json(request, 200, '{');
-    write_open(listing.out, "arrays", '[');
-    store_list(request->service->store, prefix, after, add_to_page, &listing);
-    write_close(listing.out, ']');
-    if (listing.has_more)
-        write_string(listing.out, "next", listing.last_name);
-    else
-        write_raw(listing.out, "next", "null");
+    /* Only the group's own stretch of the index is walked, where that is the narrower. */
+    const char *prefix = listing.prefix;
+    if (request->group && *request->group && !strchr(prefix, ':') &&
+        strncmp(request->group, prefix, strlen(prefix)) == 0 &&
+        !(prefix = arena_print(&request->arena, "%s:", request->group)))
+        return false;
+    store_list(request->service->store, prefix, listing.after, add_to_page, &listing);
+    page_finish(&listing);
     return true;
 }

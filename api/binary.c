@@ -55,15 +55,6 @@ static bool allocate(api_request *request, binary *self, tl_dtype sent, int64_t 
            store_array_allocate(cx, request->service->memory, &self->array, STORE_UNSET);
 }
 
-static bool start_decoder(tl_context *cx, binary *self, const store_array *in_sent_order,
-                          tl_dtype sent, bool big_endian)
-{
-    tl_view view;
-    store_array_view(in_sent_order, &view);
-    self->decoder = tl_decoder_new(cx, &view, sent, big_endian);
-    return self->decoder != NULL;
-}
-
 static bool read_npy_header(api_request *request, size_t size, tl_npy_header *header)
 {
     const json_t *query = request->query;
@@ -91,10 +82,7 @@ bool binary_open_npy(api_request *request, binary *self, size_t header_size)
                            order) ||
         !allocate(request, self, header.dtype, 0, store_layout_count(&header.layout)))
         return false;
-    store_array in_file_order = self->array;
-    if (header.order == TL_COLUMN_MAJOR)
-        tl_layout_transpose(cx, &in_file_order.layout, NULL, 0);
-    return start_decoder(cx, self, &in_file_order, header.dtype, header.big_endian);
+    return filler_open_npy(cx, &self->filler, &self->array, &header);
 }
 
 /* The query says what a new array is. */
@@ -181,14 +169,14 @@ bool binary_open_raw(api_request *request, binary *self)
         return false;
     store_array storage;
     store_array_storage(&self->array, &storage);
-    return start_decoder(cx, self, &storage, sent, false);
+    return filler_open(cx, &self->filler, &storage, sent, false);
 }
 
 bool binary_feed(tl_context *cx, binary *self, const char *bytes, size_t length)
 {
     size_t skip = self->received < self->lead ? self->lead - self->received : 0;
     if (skip < length)
-        tl_decoder_feed(self->decoder, bytes + skip, length - skip);
+        tl_decoder_feed(self->filler.decoder, bytes + skip, length - skip);
     self->received += length;
     return check_length(cx, self, self->received, false);
 }
@@ -200,7 +188,7 @@ bool binary_finish(tl_context *cx, const binary *self)
 
 void binary_close(binary *self)
 {
-    tl_decoder_free(self->decoder);
+    filler_close(&self->filler);
     store_buffer_unref(self->array.buffer);
     *self = (binary){0};
 }

@@ -2,11 +2,12 @@
 #ifndef API_BINARY_H
 #define API_BINARY_H
 
+#include "api/filler.h"
 #include "api/request.h"
 
 typedef struct binary {
     store_array array; /* holds a reference */
-    tl_decoder *decoder;
+    filler filler;
     bool is_npy;
     bool is_strided; /* then the body may be longer than the layout needs */
     size_t lead;     /* bytes before the first that is kept */

@@ -4,7 +4,10 @@
 
 #include "api/request.h"
 
-/* Tests both against an array, which is NULL if the name has none. */
+/* Tests both against the version of an array or a group, which is 0 if there is none. */
+bool conditions_check_version(api_request *request, const char *name, int64_t version);
+
+/* The same for an array, which is NULL if the name has none. */
 bool conditions_check(api_request *request, const char *name, const store_array *array);
 
 /*

@@ -9,6 +9,7 @@
 #include "api/ops.h"
 #include "api/reply.h"
 #include "api/routes.h"
+#include "api/scope.h"
 #include "api/traits.h"
 #include "api/values.h"
 #include "api/verify.h"
@@ -69,13 +70,12 @@ static bool read_batch(batch *self, json_t *body)
 static bool claim_copy(batch *self, copy *each)
 {
     tl_context *cx = self->request->cx;
-    store_txn *txn = &self->request->txn;
     return (!self->list || fields_check(cx, each->object, COPY_FIELDS)) &&
            field_require(cx, each->object, "from") && field_require(cx, each->object, "to") &&
            field_name(cx, each->object, "from", &each->from) &&
            field_name(cx, each->object, "to", &each->to) &&
-           store_txn_claim(txn, each->from, STORE_READ) &&
-           store_txn_claim(txn, each->to, STORE_WRITE);
+           scope_claim(self->request, each->from, STORE_READ) &&
+           scope_claim(self->request, each->to, STORE_WRITE);
 }
 
 static bool lock_names(batch *self)
@@ -93,7 +93,7 @@ static bool lock_names(batch *self)
     const char *name;
     json_t *definition;
     json_object_foreach (self->create, name, definition)
-        if (!name_check(request->cx, name) || !store_txn_claim(&request->txn, name, STORE_WRITE))
+        if (!name_check(request->cx, name) || !scope_claim(request, name, STORE_WRITE))
             return tl_fail_in(request->cx, "create");
     return store_txn_lock(&request->txn);
 }

@@ -1,15 +1,18 @@
 #include "api/encoder.h"
 
+#include "api/groups/members.h"
 #include "api/json/nested.h"
 
-#include <stdlib.h>
+#include <sys/param.h>
 
-enum { LARGEST_PIECE = 16 << 20, CLOSING_ROOM = 8 };
+enum { LARGEST_PIECE = 16 << 20, SHARED_PIECE = 1 << 20, CLOSING_ROOM = 8 };
 
 struct encoder {
     tl_context *cx;
-    tl_engine *engine;
-    store_array source; /* holds a reference */
+    api *service;
+    const text *members;
+    size_t place; /* of the member that the next three lines speak of */
+    store_array source;
     tl_dtype dtype;
     int64_t done, total, piece_length; /* in elements, or in leaves for JSON */
     store_buffer *pieces[2];
@@ -20,21 +23,30 @@ struct encoder {
     nested printer, unused_printer;
 };
 
-static encoder *start(api_request *request, const store_array *array, tl_dtype dtype)
+static void turn_to(encoder *self, size_t place)
 {
-    /* Once the reply has begun, all that a failure can do is to cut it short. */
-    if (array->device && !tl_device_require_working(request->cx, array->device))
-        return NULL;
-    encoder *self = store_calloc(request->cx, 1, sizeof *self);
+    const member *each = members_at(self->members, place);
+    self->place = place;
+    store_record_read(each->record, &self->source);
+    self->dtype = each->file_dtype;
+    self->done = 0;
+    self->total = store_layout_count(&self->source.layout);
+}
+
+static encoder *start(api_request *request, int64_t length)
+{
+    encoder *self = request->encoder = store_calloc(request->cx, 1, sizeof *self);
     if (!self)
         return NULL;
     self->cx = request->cx;
-    self->engine = request->service->engine;
-    self->source = *array;
-    store_buffer_ref(array->buffer);
-    self->dtype = dtype;
-    self->total = store_layout_count(&array->layout);
-    return self;
+    self->service = request->service;
+    self->members = &request->pinned;
+    turn_to(self, 0);
+    request->reply.has_pieces = true;
+    request->reply.length = length;
+    /* Once the reply has begun, all that a failure can do is to cut it short. */
+    tl_device *device = self->source.device;
+    return !device || tl_device_require_working(request->cx, device) ? self : NULL;
 }
 
 static void drop_pieces(encoder *self)
@@ -45,10 +57,10 @@ static void drop_pieces(encoder *self)
     }
 }
 
-static bool allocate_pieces(tl_context *cx, encoder *self, size_t bytes)
+static bool allocate_pieces(encoder *self, size_t bytes)
 {
     for (int i = 0; i < 2; i++) {
-        self->pieces[i] = store_buffer_new(cx, self->source.buffer->memory, bytes, STORE_UNSET);
+        self->pieces[i] = store_buffer_new(self->cx, self->service->memory, bytes, STORE_UNSET);
         if (!self->pieces[i]) {
             drop_pieces(self);
             return false;
@@ -57,46 +69,49 @@ static bool allocate_pieces(tl_context *cx, encoder *self, size_t bytes)
     return true;
 }
 
-static bool allocate_packed_pieces(tl_context *cx, encoder *self, size_t most_bytes)
+static size_t choose_piece_length(encoder *self, size_t most_bytes)
 {
     size_t size = tl_dtype_size(self->dtype);
     tl_view view;
     store_array_view(&self->source, &view);
     self->piece_length = tl_piece_length(&view, (int64_t)(most_bytes / size));
-    return allocate_pieces(cx, self, (size_t)self->piece_length * size);
+    return (size_t)self->piece_length * size;
 }
 
-encoder *encoder_new_packed(api_request *request, const store_array *array, tl_dtype dtype)
+static bool allocate_packed_pieces(encoder *self, size_t most_bytes)
 {
-    encoder *self = start(request, array, dtype);
-    if (!self || allocate_packed_pieces(request->cx, self, LARGEST_PIECE))
-        return self;
+    bool is_shared = members_count(self->members) > 1;
+    if (is_shared)
+        most_bytes = MIN(most_bytes, (size_t)SHARED_PIECE);
+    size_t wanted = choose_piece_length(self, most_bytes);
+    return allocate_pieces(self, is_shared ? most_bytes : wanted);
+}
+
+bool encoder_send_pinned(api_request *request, size_t bytes)
+{
+    encoder *self = start(request, (int64_t)bytes);
+    if (!self || allocate_packed_pieces(self, LARGEST_PIECE))
+        return self != NULL;
     /* A full store can still be read, if more slowly. */
     tl_recover(request->cx);
-    if (allocate_packed_pieces(request->cx, self, STORE_PETTY_BYTES / 2))
-        return self;
-    encoder_free(self);
-    return NULL;
+    return allocate_packed_pieces(self, STORE_PETTY_BYTES / 2);
 }
 
-encoder *encoder_new_json(api_request *request, const store_array *array, tl_dtype dtype,
-                          tl_sizes shape, const char *closing)
+bool encoder_print_pinned(api_request *request, tl_sizes shape)
 {
-    encoder *self = start(request, array, dtype);
+    encoder *self = start(request, -1);
     if (!self)
-        return NULL;
-    nested_start(&self->printer, dtype, shape);
+        return false;
+    nested_start(&self->printer, self->dtype, shape);
     self->unused_printer = self->printer;
-    self->closing = closing;
+    self->closing = request->closing;
     self->total = self->printer.leaves;
     size_t bytes = STORE_PETTY_BYTES * 7 / 8;
     self->piece_length = (int64_t)((bytes - CLOSING_ROOM) / nested_most_leaf_bytes(&self->printer));
-    self->packed = store_buffer_new(request->cx, self->source.buffer->memory,
-                                    (size_t)self->piece_length * tl_dtype_size(dtype), STORE_UNSET);
-    if (self->packed && allocate_pieces(request->cx, self, bytes))
-        return self;
-    encoder_free(self);
-    return NULL;
+    self->packed =
+        store_buffer_new(request->cx, self->service->memory,
+                         (size_t)self->piece_length * tl_dtype_size(self->dtype), STORE_UNSET);
+    return self->packed && allocate_pieces(self, bytes);
 }
 
 void encoder_free(encoder *self)
@@ -105,7 +120,6 @@ void encoder_free(encoder *self)
         return;
     drop_pieces(self);
     store_buffer_unref(self->packed);
-    store_buffer_unref(self->source.buffer);
     free(self);
 }
 
@@ -113,7 +127,7 @@ void encoder_free(encoder *self)
 static size_t pack(encoder *self, int64_t count, char *out)
 {
     tl_piece piece = {out, self->dtype, self->done, count};
-    return store_array_pack(self->cx, self->engine, &piece, &self->source)
+    return store_array_pack(self->cx, self->service->engine, &piece, &self->source)
                ? (size_t)count * tl_dtype_size(self->dtype)
                : 0;
 }
@@ -128,17 +142,29 @@ static size_t print(encoder *self, int64_t count, char *out)
     return (size_t)(end - out);
 }
 
+/* The number of elements that come next, from this member or a later one. */
+static int64_t count_next(encoder *self)
+{
+    while (self->done == self->total && self->place + 1 < members_count(self->members)) {
+        turn_to(self, self->place + 1);
+        choose_piece_length(self, self->pieces[0]->bytes);
+    }
+    return MIN(self->total - self->done, self->piece_length);
+}
+
+/* Small members share a piece. */
 api_bytes encoder_next(encoder *self)
 {
-    int64_t left = self->total - self->done;
-    int64_t count = left < self->piece_length ? left : self->piece_length;
-    if (count == 0)
-        return (api_bytes){0};
     self->turn = !self->turn;
-    char *out = self->pieces[self->turn]->data;
-    size_t length = self->closing ? print(self, count, out) : pack(self, count, out);
-    self->done += count;
-    return (api_bytes){out, length};
+    const store_buffer *piece = self->pieces[self->turn];
+    size_t length = 0;
+    for (int64_t count; tl_ok(self->cx) && (count = count_next(self)); self->done += count) {
+        if (length &&
+            (self->closing || (size_t)count * tl_dtype_size(self->dtype) > piece->bytes - length))
+            break;
+        length += (self->closing ? print : pack)(self, count, piece->data + length);
+    }
+    return (api_bytes){piece->data, length};
 }
 
 size_t encoder_measure(encoder *self, size_t limit)

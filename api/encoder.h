@@ -6,12 +6,12 @@
 
 typedef struct encoder encoder;
 
-/* Both pin the array's buffer until they are freed. */
-encoder *encoder_new_packed(api_request *request, const store_array *array, tl_dtype dtype);
+/* Makes the rest of the reply the elements of request->pinned, which have so many bytes in all. */
+bool encoder_send_pinned(api_request *request, size_t bytes);
 
-/* Nested lists of `shape`, which has the array's count, and then `closing`. */
-encoder *encoder_new_json(api_request *request, const store_array *array, tl_dtype dtype,
-                          tl_sizes shape, const char *closing);
+/* Makes it the one array there as nested lists of `shape`, and then request->closing. */
+bool encoder_print_pinned(api_request *request, tl_sizes shape);
+
 void encoder_free(encoder *self);
 
 /* See api_next_piece. A device's failure goes to the request's context, here and below. */

@@ -1,5 +1,7 @@
 #include "api/fields.h"
 
+#include "lib/store/store.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -260,8 +262,8 @@ bool name_check(tl_context *cx, const char *name)
 {
     const uint8_t *bytes = (const uint8_t *)name;
     size_t length = strlen(name);
-    if (length < 1 || length > LONGEST_NAME)
-        return tl_fail(cx, TL_BAD_REQUEST, "a name has 1 to %d bytes, not %zu", LONGEST_NAME,
+    if (length < 1 || length > STORE_LONGEST_NAME)
+        return tl_fail(cx, TL_BAD_REQUEST, "a name has 1 to %d bytes, not %zu", STORE_LONGEST_NAME,
                        length);
     if (u8_check(bytes, length))
         return tl_fail(cx, TL_BAD_REQUEST, "the name \"%s\" is not UTF-8", name);
@@ -270,6 +272,13 @@ bool name_check(tl_context *cx, const char *name)
             return tl_fail(cx, TL_BAD_REQUEST, "a name cannot hold the control character U+%04X",
                            c);
     return true;
+}
+
+bool group_name_check(tl_context *cx, const char *name)
+{
+    return name_check(cx, name) &&
+           (!strchr(name, ':') ||
+            tl_fail(cx, TL_BAD_REQUEST, "a group's name has no colon, but \"%s\" does", name));
 }
 
 bool field_name(tl_context *cx, const json_t *object, const char *key, const char **name)

@@ -71,10 +71,9 @@ bool field_bindings(tl_context *cx, const json_t *object, const char *key);
 bool field_dtype(tl_context *cx, const json_t *object, const char *key, tl_dtype *dtype);
 bool field_order(tl_context *cx, const json_t *object, const char *key, tl_order *order);
 
-enum { LONGEST_NAME = 512 };
-
-/* The name of an array. */
+/* The name of an array, or of a group. */
 bool name_check(tl_context *cx, const char *name);
+bool group_name_check(tl_context *cx, const char *name);
 bool field_name(tl_context *cx, const json_t *object, const char *key, const char **name);
 
 /* The layout that the fields order or strides, and offset, give to a shape. */

@@ -10,9 +10,20 @@ libapi_la_SOURCES = \
 	api/declared.c api/declared.h \
 	api/definition.c api/definition.h \
 	api/devices.c api/devices.h \
+	api/digest.c api/digest.h \
 	api/drawing.c api/drawing.h \
 	api/encoder.c api/encoder.h \
 	api/fields.c api/fields.h \
+	api/filler.c api/filler.h \
+	api/groups/checkpoint.c api/groups/checkpoint.h \
+	api/groups/export.c \
+	api/groups/groups.c api/groups/groups.h \
+	api/groups/import.c \
+	api/groups/members.c api/groups/members.h \
+	api/groups/metadata.c api/groups/metadata.h \
+	api/groups/npz.c \
+	api/groups/safetensors.c api/groups/safetensors.h \
+	api/groups/safetensors_read.c \
 	api/indices.c api/indices.h \
 	api/json/arena.c api/json/arena.h \
 	api/json/cursor.c api/json/cursor.h \
@@ -27,6 +38,7 @@ libapi_la_SOURCES = \
 	api/named.c api/named.h \
 	api/ops.c api/ops.h \
 	api/output.c api/output.h \
+	api/page.c api/page.h \
 	api/pages.c \
 	api/picture.c api/picture.h \
 	api/query.c api/query.h \
@@ -36,6 +48,7 @@ libapi_la_SOURCES = \
 	api/request.h \
 	api/reshape.c \
 	api/routes.c api/routes.h \
+	api/scope.c api/scope.h \
 	api/service.c \
 	api/status.c \
 	api/text.c api/text.h \
@@ -43,8 +56,13 @@ libapi_la_SOURCES = \
 	api/upload.c api/upload.h \
 	api/values.c api/values.h \
 	api/verify.c api/verify.h \
-	api/write.c
-libapi_la_LIBADD = $(GNUTLS_LIBS) $(PNG_LIBS)
+	api/write.c \
+	api/zarr/axes.c \
+	api/zarr/chunks.c \
+	api/zarr/keys.c \
+	api/zarr/nodes.c \
+	api/zarr/zarr.h
+libapi_la_LIBADD = $(GNUTLS_LIBS) $(LIBZIP_LIBS) $(PNG_LIBS)
 
 embedded_pages = \
 	api/explorer/arrays.js \

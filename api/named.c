@@ -5,7 +5,9 @@
 #include "api/fields.h"
 #include "api/json/write.h"
 #include "api/reply.h"
+#include "api/scope.h"
 #include "api/traits.h"
+#include "api/zarr/zarr.h"
 
 #include <inttypes.h>
 
@@ -62,8 +64,7 @@ bool named_open_into(api_request *request, store_array *array, const char **into
         return tl_fail(request->cx, TL_BAD_REQUEST, TRAIT_FIELDS " go only with \"into\"");
     if (!*into)
         return named_open_to_write(request, array);
-    if (!store_txn_claim(&request->txn, *into, STORE_WRITE) ||
-        !lock_and_read(request, STORE_READ, array))
+    if (!scope_claim(request, *into, STORE_WRITE) || !lock_and_read(request, STORE_READ, array))
         return false;
     store_array old;
     bool exists = store_txn_before(&request->txn, *into, &old);
@@ -104,12 +105,14 @@ void write_description(text *out, const char *name, const store_array *array)
     write_word(out, "device", store_device_name(array->device));
     write_integer(out, "bytes", (int64_t)store_array_bytes(array));
     write_integer(out, "version", array->version);
+    if (!array->traits.is_unbound)
+        zarr_write_path(out, "arrays", name, array->version);
 }
 
 /* After the commit it is too late to fail, so a draft of the description makes room for it. */
 static bool reserve_reply(api_request *request, const char *name)
 {
-    enum { LATER_BYTES = 192 }; /* the version, the lifetime, and what the handler adds */
+    enum { LATER_BYTES = 224 }; /* the version, the lifetime, and what the handler adds */
     store_array planned;
     store_txn_after(&request->txn, name, &planned);
     write_description(&request->out, name, &planned);

@@ -1,7 +1,10 @@
 #include "api/output.h"
 
+#include "api/digest.h"
 #include "api/encoder.h"
 #include "api/fields.h"
+#include "api/groups/members.h"
+#include "api/groups/safetensors.h"
 #include "api/json/nested.h"
 #include "api/json/write.h"
 #include "api/named.h"
@@ -16,11 +19,20 @@ enum {
     COPIED_BYTES = 4 << 20,  /* one this small is copied whole rather than made in pieces */
 };
 
-typedef enum format { FORMAT_JSON, FORMAT_NPY, FORMAT_RAW, FORMAT_PNG, FORMAT_COUNT } format;
+typedef enum format {
+    FORMAT_JSON,
+    FORMAT_NPY,
+    FORMAT_RAW,
+    FORMAT_SAFETENSORS,
+    FORMAT_PNG,
+    FORMAT_SHA256,
+    FORMAT_COUNT
+} format;
 
-static const char format_names[] = "json, npy, raw, png";
-static const char *const media_types[FORMAT_COUNT] = {"application/json", "application/x-npy",
-                                                      "application/octet-stream", "image/png"};
+static const char format_names[] = "json, npy, raw, safetensors, png, sha256";
+static const char *const media_types[FORMAT_COUNT] = {
+    "application/json",     "application/x-npy", "application/octet-stream",
+    SAFETENSORS_MEDIA_TYPE, "image/png",         "application/json"};
 
 static double quality_of(const char *range, size_t length)
 {
@@ -53,20 +65,6 @@ static format accepted_format(const char *accept)
     return wildcard_quality > best_quality ? FORMAT_JSON : best;
 }
 
-/* Whether a reply can be made straight from the buffer. */
-static bool is_packed(tl_context *cx, const store_array *array, tl_dtype dtype)
-{
-    return !array->device && array->dtype == dtype &&
-           tl_layout_is_contiguous(cx, &array->layout, TL_ROW_MAJOR) == TL_TRUE;
-}
-
-static const char *packed_elements(const store_array *array)
-{
-    if (store_layout_count(&array->layout) == 0)
-        return "";
-    return store_array_element(array, array->layout.offset.constant);
-}
-
 /*
  * While a reply pins a buffer, a write to it must copy all of it. So a small part of an array is
  * copied out first, if there is room.
@@ -75,30 +73,34 @@ static bool commit_with_small_copy(api_request *request, store_array *array, tl_
 {
     bool is_small =
         (size_t)store_layout_count(&array->layout) <= COPIED_BYTES / tl_dtype_size(dtype);
-    if (is_small && (!is_packed(request->cx, array, dtype) || store_array_is_minor_part(array)) &&
+    if (is_small &&
+        (!store_array_is_packed(request->cx, array, dtype) || store_array_is_minor_part(array)) &&
         !store_txn_duplicate_on(&request->txn, array, dtype, TL_ROW_MAJOR, NULL))
         tl_recover(request->cx);
     return store_txn_commit(&request->txn);
 }
 
-static bool send_binary(api_request *request, store_array *array, tl_dtype dtype)
+static bool pin(api_request *request, const store_array *array, tl_dtype dtype)
+{
+    member *pinned = members_add(request->cx, &request->pinned, NULL, array);
+    if (pinned)
+        pinned->file_dtype = dtype;
+    return pinned != NULL;
+}
+
+bool output_bytes(api_request *request, store_array *array, tl_dtype dtype)
 {
     if (!commit_with_small_copy(request, array, dtype))
         return false;
     size_t bytes = (size_t)store_layout_count(&array->layout) * tl_dtype_size(dtype);
-    if (!is_packed(request->cx, array, dtype)) {
-        request->encoder = encoder_new_packed(request, array, dtype);
-        request->reply.has_pieces = true;
-        request->reply.length = (int64_t)bytes;
-        return request->encoder != NULL;
-    }
+    if (!store_array_is_packed(request->cx, array, dtype))
+        return pin(request, array, dtype) && encoder_send_pinned(request, bytes);
     if (bytes <= INLINE_BYTES) {
-        text_append(&request->out, packed_elements(array), bytes);
-    } else {
-        request->pinned = store_buffer_ref(array->buffer);
-        request->reply.tail = (api_bytes){packed_elements(array), bytes};
+        text_append(&request->out, store_array_packed(array), bytes);
+        return true;
     }
-    return true;
+    reply_add_tail(request, (api_bytes){store_array_packed(array), bytes});
+    return pin(request, array, dtype);
 }
 
 static bool check_result_length(api_request *request, size_t length)
@@ -124,7 +126,7 @@ static bool print_inline(api_request *request, const store_array *array, nested 
     if (!room)
         return text_require_whole(request->cx, &request->out);
     size_t length =
-        (size_t)(nested_print(printer, packed_elements(array), printer->leaves, room) - room);
+        (size_t)(nested_print(printer, store_array_packed(array), printer->leaves, room) - room);
     if (!check_result_length(request, length + strlen(request->closing)))
         return false;
     text_advance(&request->out, length);
@@ -135,10 +137,7 @@ static bool print_inline(api_request *request, const store_array *array, nested 
 static bool print_in_pieces(api_request *request, const store_array *array, tl_dtype dtype,
                             tl_sizes shape, size_t most)
 {
-    request->encoder = encoder_new_json(request, array, dtype, shape, request->closing);
-    request->reply.has_pieces = true;
-    request->reply.length = -1;
-    if (!request->encoder)
+    if (!pin(request, array, dtype) || !encoder_print_pinned(request, shape))
         return false;
     if (!request_is_method(request, "HEAD") && check_result_length(request, most))
         return true;
@@ -161,7 +160,7 @@ static bool send_json(api_request *request, const char *key, store_array *array,
     if (!check_result_length(request, times_leaves(&printer, nested_least_leaf_bytes(&printer))) ||
         !commit_with_small_copy(request, array, dtype))
         return false;
-    if (most <= INLINE_BYTES && is_packed(request->cx, array, dtype))
+    if (most <= INLINE_BYTES && store_array_is_packed(request->cx, array, dtype))
         return print_inline(request, array, &printer, most);
     return print_in_pieces(request, array, dtype, shape, most);
 }
@@ -189,6 +188,26 @@ static void start_raw(api_request *request, tl_dtype dtype, tl_sizes shape)
     reply_header(request, "Tensor-Dtype", tl_dtype_name(dtype));
 }
 
+/* The tensor has the array's key within its group, as it would in the group's file. */
+static bool start_safetensors(api_request *request, tl_dtype dtype, tl_sizes shape)
+{
+    const char *key = request->name ? request->name : "array";
+    size_t skipped = store_group_length(key);
+    reply_start(request, 200, SAFETENSORS_MEDIA_TYPE);
+    safetensors_open_header(&request->out, NULL);
+    return safetensors_add_tensor(request->cx, &request->out, key + skipped + (skipped > 0), dtype,
+                                  shape, &(size_t){0}) &&
+           safetensors_close_header(request->cx, &request->out);
+}
+
+static bool send_digest(api_request *request, store_array *array, tl_dtype dtype)
+{
+    size_t bytes = (size_t)store_layout_count(&array->layout) * tl_dtype_size(dtype);
+    return (bytes <= INLINE_BYTES || store_txn_require_patience(&request->txn)) &&
+           store_txn_commit(&request->txn) && pin(request, array, dtype) &&
+           digest_write_pinned(request, bytes);
+}
+
 bool output_array(api_request *request, reading *view, tl_dtype dtype)
 {
     int chosen = (int)accepted_format(request->head.accept);
@@ -197,21 +216,24 @@ bool output_array(api_request *request, reading *view, tl_dtype dtype)
         !tl_dtype_require_convertible(request->cx, view->array.dtype, dtype) ||
         !result_check_size(request, &view->array.layout, dtype))
         return false;
-    if (chosen == FORMAT_JSON) {
-        text *out = reply_json(request, 200, '{');
-        write_word(out, "dtype", tl_dtype_name(dtype));
-        write_sizes(out, "shape", shape);
-        return send_json(request, "data", &view->array, dtype, shape);
-    }
-    if (chosen == FORMAT_PNG) {
+    switch (chosen) {
+    case FORMAT_PNG:
         reply_start(request, 200, media_types[FORMAT_PNG]);
         return picture_write(request, &view->array, dtype, shape);
-    }
-    if (chosen == FORMAT_RAW)
+    case FORMAT_RAW:
         start_raw(request, dtype, shape);
-    else if (!start_npy(request, dtype, shape))
-        return false;
-    return send_binary(request, &view->array, dtype);
+        return output_bytes(request, &view->array, dtype);
+    case FORMAT_NPY:
+        return start_npy(request, dtype, shape) && output_bytes(request, &view->array, dtype);
+    case FORMAT_SAFETENSORS:
+        return start_safetensors(request, dtype, shape) &&
+               output_bytes(request, &view->array, dtype);
+    default:
+        write_word(reply_json(request, 200, '{'), "dtype", tl_dtype_name(dtype));
+        write_sizes(&request->out, "shape", shape);
+        return chosen == FORMAT_SHA256 ? send_digest(request, &view->array, dtype)
+                                       : send_json(request, "data", &view->array, dtype, shape);
+    }
 }
 
 bool output_member(api_request *request, const char *key, store_array *array)

@@ -1,4 +1,4 @@
-/* Replies that carry an array's elements. Both commit the transaction, to run its copies. */
+/* Replies that carry an array's elements. They commit the transaction, to run its copies. */
 #ifndef API_OUTPUT_H
 #define API_OUTPUT_H
 
@@ -7,6 +7,9 @@
 
 /* Sends what is being read, as `dtype`, in the format that the request asks for. */
 bool output_array(api_request *request, reading *view, tl_dtype dtype);
+
+/* Ends a reply that has been started with the elements, packed as `dtype`. */
+bool output_bytes(api_request *request, store_array *array, tl_dtype dtype);
 
 /* Sends {"<key>": elements}. */
 bool output_member(api_request *request, const char *key, store_array *array);

@@ -62,6 +62,6 @@ static bool add_policy(api_request *request)
 bool handle_explorer(api_request *request)
 {
     reply_start(request, 200, "text/html; charset=utf-8");
-    request->reply.tail = between(explorer_page, explorer_page_end);
+    reply_add_tail(request, between(explorer_page, explorer_page_end));
     return add_policy(request);
 }

@@ -10,6 +10,17 @@
 static const char number_keys[] = "offset, limit, ttl";
 static const char list_keys[] = "shape, strides, transpose, reshape";
 
+void percent_encode(text *out, const char *name)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (isalnum(*at) || strchr("-._~", *at))
+            text_append(out, at, 1);
+        else
+            text_append(out, (char[]){'%', digits[*at >> 4], digits[*at & 15]}, strlen("%XX"));
+    }
+}
+
 bool percent_decode(tl_context *cx, char *encoded)
 {
     char *out = strchrnul(encoded, '%');

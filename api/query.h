@@ -2,8 +2,12 @@
 #ifndef API_QUERY_H
 #define API_QUERY_H
 
+#include "api/text.h"
+
 #include <jansson.h>
-#include <tensorlayout.h>
+
+/* Appends a name as one segment of a path. */
+void percent_encode(text *out, const char *name);
 
 /* Decodes %XX in place. */
 bool percent_decode(tl_context *cx, char *encoded);

@@ -1,6 +1,7 @@
 #include "api/reply.h"
 
 #include "api/encoder.h"
+#include "api/groups/members.h"
 #include "api/json/write.h"
 
 #include <assert.h>
@@ -35,6 +36,13 @@ text *reply_json(api_request *request, int status, char bracket)
     return &request->out;
 }
 
+void reply_add_tail(api_request *request, api_bytes tail)
+{
+    if (tail.length)
+        text_append(&request->tails, &tail, sizeof tail);
+    request->reply.length += (int64_t)tail.length;
+}
+
 bool reply_finish(api_request *request)
 {
     api_reply *reply = &request->reply;
@@ -42,8 +50,11 @@ bool reply_finish(api_request *request)
         text_put(&request->out, request->closing);
     reply->head = (api_bytes){request->out.bytes, request->out.length};
     if (reply->length >= 0)
-        reply->length += (int64_t)(reply->head.length + reply->tail.length);
-    return text_require_whole(request->cx, &request->out);
+        reply->length += (int64_t)reply->head.length;
+    reply->tails = (const void *)request->tails.bytes;
+    reply->tail_count = request->tails.length / sizeof(api_bytes);
+    return text_require_whole(request->cx, &request->out) &&
+           text_require_whole(request->cx, &request->tails);
 }
 
 void reply_clear(api_request *request)
@@ -53,18 +64,17 @@ void reply_clear(api_request *request)
     text_free(&request->out);
     encoder_free(request->encoder);
     request->encoder = NULL;
-    store_buffer_unref(request->pinned);
-    request->pinned = NULL;
+    text_free(&request->tails);
+    members_free(&request->pinned);
 }
 
 static int http_status(tl_status status)
 {
     static const int statuses[TL_STORAGE_FAILED + 1] = {
-        [TL_BAD_REQUEST] = 400,    [TL_NOT_FOUND] = 404,
-        [TL_IMMUTABLE] = 409,      [TL_PRECONDITION_FAILED] = 412,
-        [TL_TOO_LARGE] = 413,      [TL_DEVICE_FAILED] = 500,
-        [TL_BUSY] = 503,           [TL_OUT_OF_MEMORY] = 507,
-        [TL_STORAGE_FAILED] = 507,
+        [TL_BAD_REQUEST] = 400,   [TL_FORBIDDEN] = 403,      [TL_GONE] = 410,
+        [TL_NOT_FOUND] = 404,     [TL_IMMUTABLE] = 409,      [TL_PRECONDITION_FAILED] = 412,
+        [TL_TOO_LARGE] = 413,     [TL_DEVICE_FAILED] = 500,  [TL_BUSY] = 503,
+        [TL_OUT_OF_MEMORY] = 507, [TL_STORAGE_FAILED] = 507,
     };
     return statuses[status] ? statuses[status] : 422;
 }
@@ -76,11 +86,9 @@ static const char *code_of(int status)
     case 401:
         return "unauthorized";
     case 403:
-        return "forbidden";
+        return tl_status_name(TL_FORBIDDEN);
     case 405:
         return "method_not_allowed";
-    case 410:
-        return "gone";
     default:
         return tl_status_name(status == 503 ? TL_BUSY : TL_BAD_REQUEST);
     }

@@ -14,6 +14,9 @@ void reply_start(api_request *request, int status, const char *media_type);
 /* Starts a JSON object or list, which reply_finish closes. */
 text *reply_json(api_request *request, int status, char bracket);
 
+/* Sends bytes from where they lie: in the program, or in one of request->pinned. */
+void reply_add_tail(api_request *request, api_bytes tail);
+
 /* Completes the reply that a handler made. */
 bool reply_finish(api_request *request);
 

@@ -10,6 +10,7 @@ enum {
     MOST_ITEMS = 16384,    /* bodies or copies in one request */
     BRIEF_BODY = 16 << 10, /* an event thread parses no more */
     BRIEF_WORK = 50000,    /* nor spends more on symbols and searches */
+    BRIEF_ARRAYS = 100,    /* nor goes through more arrays */
     SHAPE_TEXT_SIZE = 256, /* a message quotes no more of a shape */
     ETAG_SIZE = TL_LITERAL_SIZE + 3,
     HEADER_TEXT_SIZE = 384, /* methods, sizes whose product fits int64, or a page's policy */
@@ -36,9 +37,11 @@ struct api_request {
     const struct route *route; /* or NULL */
     char *name, *argument;     /* the path's variable segments, decoded */
     json_t *query;
+    const char *group; /* the only one that it may touch, "" for none at all, or NULL for any */
 
     text body;             /* all of a JSON body; the start of a binary one */
     struct upload *upload; /* for the routes that take an array */
+    bool is_behind;        /* see api_is_behind */
     document document;
     store_txn txn;
     uint64_t snapshot; /* the one that it waits for, or 0 */
@@ -48,7 +51,7 @@ struct api_request {
     const char *code;           /* of the problem, whose detail is the context's message */
     const char *closing;        /* what ends the JSON in `out` */
     int64_t unmodified_version; /* set when a failed condition means 304 */
-    store_buffer *pinned;
+    text tails, pinned;         /* lists of api_bytes, and of the members that hold them */
     struct encoder *encoder;
 
     /* These come last because they need no clearing. */
@@ -57,6 +60,12 @@ struct api_request {
     arena arena;
     char path[]; /* as it was sent; after it lies the target, which routing cuts up */
 };
+
+/* Fails with TL_BUSY if going through so many arrays is too long for this thread. */
+static inline bool request_pace(api_request *request, size_t arrays)
+{
+    return arrays <= BRIEF_ARRAYS || store_txn_require_patience(&request->txn);
+}
 
 static inline bool request_is_method(const api_request *request, const char *method)
 {

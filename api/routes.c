@@ -10,6 +10,8 @@
 #define VALUE_KEYS "dtype, from_dtype, shape"
 #define UPLOAD_KEYS VALUE_KEYS ", order, strides, offset"
 #define VIEW_KEYS "slice, transpose, rearrange, sizes, reshape, format"
+#define PAGE_KEYS "prefix, limit, after, group"
+#define CHECKPOINT_KEYS "prefix, dtype, from_dtype, skip_unsupported, device, role, ttl"
 
 static const route routes[] = {
     {"POST", "/v1/layouts/resolve", handle_resolve, BODY_JSON, ""},
@@ -25,12 +27,20 @@ static const route routes[] = {
     {"GET", "/v1/arrays/{name}", handle_describe, BODY_NONE, ""},
     {"PUT", "/v1/arrays/{name}", handle_create, BODY_ARRAY, UPLOAD_KEYS ", device, " TRAIT_FIELDS},
     {"DELETE", "/v1/arrays/{name}", handle_delete, BODY_NONE, ""},
-    {"GET", "/v1/arrays", handle_list, BODY_NONE, "prefix, limit, after"},
+    {"GET", "/v1/arrays", handle_list, BODY_NONE, PAGE_KEYS},
+    {"GET", "/v1/arrays/{name}/zarr/{version}/{key}", handle_array_zarr, BODY_NONE, NULL},
+    {"GET", "/v1/groups/{group}/zarr/{version}/{key}", handle_group_zarr, BODY_NONE, NULL},
+    {"GET", "/v1/groups/{group}", handle_get_group, BODY_NONE, "format, dtype"},
+    {"PUT", "/v1/groups/{group}", handle_replace_group, BODY_CHECKPOINT, CHECKPOINT_KEYS},
+    {"POST", "/v1/groups/{group}", handle_extend_group, BODY_CHECKPOINT, CHECKPOINT_KEYS},
+    {"PATCH", "/v1/groups/{group}", handle_patch_group, BODY_JSON, ""},
+    {"DELETE", "/v1/groups/{group}", handle_delete_group, BODY_NONE, ""},
+    {"GET", "/v1/groups", handle_list_groups, BODY_NONE, PAGE_KEYS},
     {"POST", "/v1/convert", handle_convert, BODY_ARRAY_AS_SENT, UPLOAD_KEYS ", " VIEW_KEYS},
     {"POST", "/v1/layouts/locate", handle_locate, BODY_JSON, ""},
     {"POST", "/v1/layouts/compare", handle_compare, BODY_JSON, ""},
     {"POST", "/v1/layouts/draw", handle_draw, BODY_JSON, ""},
-    {"POST", "/v1/copy", handle_copy, BODY_JSON, ""},
+    {"POST", "/v1/copy", handle_copy, BODY_JSON, "group"},
     {"GET", "/v1/status", handle_status, BODY_NONE, ""},
     {"POST", "/v1/snapshot", handle_snapshot, BODY_NONE, ""},
     {"GET", "/metrics", handle_metrics, BODY_NONE, ""},
@@ -39,10 +49,18 @@ static const route routes[] = {
 };
 static const route *const routes_end = routes + sizeof routes / sizeof routes[0];
 
+/* A Zarr version takes its key along: all the rest of the path, even if a client cut that short. */
+static bool takes_the_rest(const char *variable)
+{
+    return strcmp(variable, "{version}/{key}") == 0;
+}
+
 static bool matches(const char *pattern, const char *path)
 {
     for (; *pattern; pattern++) {
         if (*pattern == '{') {
+            if (takes_the_rest(pattern))
+                return true;
             pattern = strchrnul(pattern, '}');
             path = strchrnul(path, '/');
         } else if (*pattern != *path++) {
@@ -56,7 +74,7 @@ static bool matches(const char *pattern, const char *path)
 static bool take_segments(api_request *request, char *path)
 {
     for (const char *pattern = request->route->path; path && *pattern;) {
-        char *segment = strsep(&path, "/");
+        char *segment = strsep(&path, takes_the_rest(pattern) ? "" : "/");
         if (*pattern == '{') {
             *(request->name ? &request->argument : &request->name) = segment;
             if (!percent_decode(request->cx, segment))
@@ -64,7 +82,8 @@ static bool take_segments(api_request *request, char *path)
         }
         pattern = strchrnul(pattern, '/') + (path != NULL);
     }
-    return !request->name || name_check(request->cx, request->name);
+    return !request->name || (route_is_for_group(request->route) ? group_name_check : name_check)(
+                                 request->cx, request->name);
 }
 
 static bool refuse_unrouted(api_request *request, const char *path)
@@ -78,7 +97,9 @@ static bool refuse_unrouted(api_request *request, const char *path)
     }
     if (end == allowed)
         return tl_fail(request->cx, TL_NOT_FOUND, "there is no call at \"%.600s\"%s", path,
-                       strstr(path, "/v1/arrays/") == path ? "; a / in a name is %2F" : "");
+                       strstr(path, "/v1/arrays/") == path || strstr(path, "/v1/groups/") == path
+                           ? "; a / in a name is %2F"
+                           : "");
     char detail[TL_MESSAGE_SIZE];
     snprintf(detail, sizeof detail, "this path takes %s, not %.16s", allowed, request->method);
     reply_refusal(request, 405, detail);
@@ -101,7 +122,8 @@ bool routes_read_target(api_request *request)
         return refuse_unrouted(request, request->path);
     char *query = request->target, *path = strsep(&query, "?");
     return take_segments(request, path) &&
-           (!query || query_parse(request->cx, query, request->route->query_keys, &request->query));
+           (!query || !request->route->query_keys ||
+            query_parse(request->cx, query, request->route->query_keys, &request->query));
 }
 
 bool api_is_public(const api_request *request)

@@ -52,14 +52,6 @@ bool api_save(tl_context *cx, api *service)
     return !service->state || state_save(cx, service->state);
 }
 
-bool api_is_saving(api *service)
-{
-    state_report report = {0};
-    if (service->state)
-        state_describe(service->state, &report);
-    return report.is_saving;
-}
-
 bool api_reserve(api *service, size_t bytes)
 {
     tl_context cx;

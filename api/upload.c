@@ -2,6 +2,8 @@
 
 #include "api/binary.h"
 #include "api/fields.h"
+#include "api/groups/checkpoint.h"
+#include "api/groups/safetensors.h"
 #include "api/named.h"
 #include "api/routes.h"
 #include "api/traits.h"
@@ -23,9 +25,9 @@ typedef enum phase {
 /* Until the phase is DECODING, every byte so far is in request->body. */
 struct upload {
     phase phase;
-    bool awaits_snapshot;
-    size_t header_size;
+    size_t header_size, examined;
     binary binary;
+    checkpoint *file; /* in place of all the above, for a group */
 };
 
 static bool is_octet_stream(const api_request *request)
@@ -84,8 +86,10 @@ bool upload_begin(api_request *request)
         return true;
     if (request->route->body == BODY_JSON)
         return expect_json(request);
-    return check_prospects(request) &&
-           (request->upload = store_calloc(request->cx, 1, sizeof *request->upload));
+    upload *self = request->upload = store_calloc(request->cx, 1, sizeof *self);
+    if (self && request->route->body == BODY_CHECKPOINT)
+        return (self->file = checkpoint_new(request)) != NULL;
+    return self && check_prospects(request);
 }
 
 /* If the array cannot be opened, all stays as it was, for another try. */
@@ -161,8 +165,8 @@ static bool choose_format(api_request *request, upload *self)
     return true;
 }
 
-/* Moves through the phases that the body so far allows. The bytes from `fresh` on are new. */
-static bool advance(api_request *request, upload *self, size_t fresh, bool is_whole)
+/* Moves through the phases that the body so far allows. */
+static bool advance(api_request *request, upload *self, bool is_whole)
 {
     const text *body = &request->body;
     if (self->phase == SNIFFING && (is_whole || body->length >= TL_NPY_MAGIC_SIZE) &&
@@ -176,25 +180,23 @@ static bool advance(api_request *request, upload *self, size_t fresh, bool is_wh
     if (self->phase == NPY_HEADER && body->length >= self->header_size)
         return start_decoding(request, self);
     if (self->phase == MAYBE_JSON && !is_whole &&
-        (body->length > request->service->options.max_json || !may_be_json(body, fresh)))
+        (body->length > request->service->options.max_json || !may_be_json(body, self->examined)))
         self->phase = RAW;
+    self->examined = body->length;
     if (self->phase == RAW && (request->head.body_length >= 0 || !binary_needs_length(request)))
         return start_decoding(request, self);
     return true;
 }
 
-static bool advance_or_await(api_request *request, upload *self, size_t fresh)
+bool upload_advance(api_request *request, bool patient)
 {
-    bool advanced = advance(request, self, fresh, false);
-    self->awaits_snapshot = request->cx->status == TL_BUSY && !request->body.failure;
-    if (self->awaits_snapshot)
+    upload *self = request->upload;
+    bool advanced =
+        self->file ? checkpoint_advance(self->file, patient) : advance(request, self, false);
+    request->is_behind = request->cx->status == TL_BUSY && !request->body.failure;
+    if (request->is_behind)
         tl_recover(request->cx);
-    return advanced || self->awaits_snapshot;
-}
-
-bool upload_awaits_snapshot(const upload *self)
-{
-    return self && self->awaits_snapshot;
+    return advanced || request->is_behind;
 }
 
 bool upload_receive(api_request *request, const char *bytes, size_t length)
@@ -205,12 +207,14 @@ bool upload_receive(api_request *request, const char *bytes, size_t length)
                tl_fail(request->cx, TL_BAD_REQUEST, "a GET has no body; use the query");
     if (self && self->phase == DECODING)
         return binary_feed(request->cx, &self->binary, bytes, length);
-    size_t fresh = request->body.length;
-    if ((!self || self->phase == JSON) && !check_json_length(request, fresh + length))
+    if (self && self->file && checkpoint_is_streaming(self->file))
+        return checkpoint_feed(self->file, bytes, length);
+    if ((!self || self->phase == JSON) &&
+        !check_json_length(request, request->body.length + length))
         return false;
     text_append(&request->body, bytes, length);
     return text_require_whole(request->cx, &request->body) &&
-           (!self || advance_or_await(request, self, fresh));
+           (!self || upload_advance(request, false));
 }
 
 static bool finish_binary(api_request *request, upload *self)
@@ -232,20 +236,25 @@ static bool finish_binary(api_request *request, upload *self)
            binary_finish(cx, &self->binary);
 }
 
-/* What people send by mistake, or NULL. */
-static const char *recognise(const text *body)
+bool upload_rule_out_mistakes(const api_request *request)
 {
     static const struct {
         const char *start, *advice;
     } mistakes[] = {
-        {"\x1f\x8b", "the body is compressed with gzip; send it uncompressed"},
-        {"PK\3\4", "the body is a zip file; a .npz goes to PUT /v1/groups/{group}"},
-        {"--", "the body is a multipart form; send the file itself, as curl --data-binary does"},
+        {"\x1f\x8b", "compressed with gzip; send it uncompressed"},
+        {"PK\3\4", "a zip file; a .npz goes to PUT /v1/groups/{group}"},
+        {"\x93NUMPY", "a .npy file, which goes to PUT /v1/arrays/{name}"},
+        {"--", "a multipart form; send the file itself, as curl -T does"},
+        {"version ", "a Git LFS pointer; fetch the file that it stands for"},
     };
+    const text *body = &request->body;
+    const char *advice = safetensors_has_prefix(body->bytes, body->length)
+                             ? "a .safetensors file, which goes to PUT /v1/groups/{group}"
+                             : NULL;
     for (size_t i = 0; body->length && i < sizeof mistakes / sizeof mistakes[0]; i++)
         if (strncmp(body->bytes, mistakes[i].start, strlen(mistakes[i].start)) == 0)
-            return mistakes[i].advice;
-    return NULL;
+            advice = mistakes[i].advice;
+    return !advice || tl_fail(request->cx, TL_BAD_REQUEST, "the body is %s", advice);
 }
 
 bool upload_finish(api_request *request)
@@ -253,13 +262,14 @@ bool upload_finish(api_request *request)
     upload *self = request->upload;
     if (request->route->body == BODY_NONE || request->document.root)
         return true;
-    if (self && !advance(request, self, request->body.length, true))
+    if (self && self->file)
+        return checkpoint_finish(self->file);
+    if (self && !advance(request, self, true))
         return false;
     if (self && self->phase != JSON)
         return finish_binary(request, self);
-    const char *advice = recognise(&request->body);
-    if (advice)
-        return tl_fail(request->cx, TL_BAD_REQUEST, "%s", advice);
+    if (!upload_rule_out_mistakes(request))
+        return false;
     if (document_parse(request->cx, &request->document, &request->body, self != NULL))
         return true;
     cursor source = document_source(&request->body);
@@ -279,6 +289,11 @@ bool upload_array(const api_request *request, store_array *array)
     return self->phase == DECODING;
 }
 
+checkpoint *upload_checkpoint(const api_request *request)
+{
+    return request->upload->file;
+}
+
 bool upload_is_shapeless(const api_request *request)
 {
     const upload *self = request->upload;
@@ -287,7 +302,9 @@ bool upload_is_shapeless(const api_request *request)
 
 void upload_free(upload *self)
 {
-    if (self)
-        binary_close(&self->binary);
+    if (!self)
+        return;
+    binary_close(&self->binary);
+    checkpoint_free(self->file);
     free(self);
 }

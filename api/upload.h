@@ -9,8 +9,11 @@ typedef struct upload upload;
 bool upload_begin(api_request *request);
 bool upload_receive(api_request *request, const char *bytes, size_t length);
 
-/* Whether the array has yet to be allocated, because a snapshot holds the memory for it. */
-bool upload_awaits_snapshot(const upload *self);
+/* Goes as far as the body so far allows. Where it must stop for now, it sets request->is_behind. */
+bool upload_advance(api_request *request, bool patient);
+
+/* Fails, with advice, if the body starts like a kind of file that people send by mistake. */
+bool upload_rule_out_mistakes(const api_request *request);
 
 /* Leaves a JSON body parsed in request->document. It may be called again. */
 bool upload_finish(api_request *request);
@@ -18,7 +21,9 @@ bool upload_finish(api_request *request);
 /* The array that a binary body made. False, with no error, if the body was JSON. */
 bool upload_array(const api_request *request, store_array *array);
 
-/* Whether that body was raw, with no shape in the query. */
+struct checkpoint *upload_checkpoint(const api_request *request);
+
+/* Whether the body was raw, with no shape in the query. */
 bool upload_is_shapeless(const api_request *request);
 
 void upload_free(upload *self);

@@ -29,6 +29,7 @@ static enum MHD_Result note_header(void *closure, enum MHD_ValueKind kind, const
         {"Accept", offsetof(headers, api.accept), true},
         {"If-Match", offsetof(headers, api.if_match), false},
         {"If-None-Match", offsetof(headers, api.if_none_match), false},
+        {"Tensord-Group", offsetof(headers, api.group), false},
         {"Authorization", offsetof(headers, authorization), false},
         {"Sec-Fetch-Site", offsetof(headers, fetch_site), true},
         {"Sec-Fetch-Mode", offsetof(headers, fetch_mode), true},

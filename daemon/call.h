@@ -34,7 +34,6 @@ struct call {
     const char *allowed_origin; /* another origin that may read the reply, or NULL */
     int64_t unread;             /* bytes of the body still to come, or -1 if unknown */
     time_t discard_until;       /* set once a refusal has gone out ahead of the body */
-    unsigned snapshots_ended;   /* the site's count when the last part of the body came */
     size_t charged;
 
     int64_t started_at;

@@ -13,11 +13,23 @@ enum {
     STATUS_BROKEN_OFF = 499, /* as nginx logs it; never sent */
 };
 
-/* The next snapshot may begin before this runs, but has no hold on what the last one kept. */
-static bool await_snapshot(call *self)
+static void refuse_as_busy(call *self, const char *detail)
 {
-    return atomic_load(&self->site->snapshots_ended) != self->snapshots_ended ||
-           !api_is_saving(self->site->service) || atomic_load(&self->is_abandoned);
+    api_refuse(self->request, MHD_HTTP_SERVICE_UNAVAILABLE, detail);
+}
+
+static bool drop_if_abandoned(call *self)
+{
+    bool is_abandoned = atomic_load(&self->is_abandoned);
+    if (is_abandoned)
+        refuse_as_busy(self, "the client closed its end of the connection while the request "
+                             "waited, so the request was dropped");
+    return is_abandoned;
+}
+
+static bool catch_up(call *self)
+{
+    return drop_if_abandoned(self) || api_catch_up(self->request);
 }
 
 static bool receive(call *self, const char *bytes, size_t *length)
@@ -25,13 +37,12 @@ static bool receive(call *self, const char *bytes, size_t *length)
     /* libmicrohttpd offers the chunks that it has read even after a suspension. */
     if (call_is_suspended(self))
         return true;
-    self->snapshots_ended = atomic_load(&self->site->snapshots_ended);
     bool wanted = self->is_preflight || api_receive(self->request, bytes, *length);
     self->received += *length;
     if (self->unread > 0)
         self->unread -= (int64_t)*length;
     *length = 0;
-    if (wanted && api_awaits_snapshot(self->request) && call_start(self, await_snapshot))
+    if (wanted && api_is_behind(self->request) && call_start(self, catch_up))
         call_is_idle_else_suspend(self);
     return wanted;
 }
@@ -51,17 +62,9 @@ static enum MHD_Result discard_body(call *self)
     return time(NULL) < self->discard_until ? MHD_YES : MHD_NO;
 }
 
-static void refuse_as_busy(call *self, const char *detail)
-{
-    api_refuse(self->request, MHD_HTTP_SERVICE_UNAVAILABLE, detail);
-}
-
 static bool answer_patiently(call *self)
 {
-    if (atomic_load(&self->is_abandoned))
-        refuse_as_busy(self, "the client closed its end of the connection while the request "
-                             "waited, so the request was dropped");
-    return api_answer(self->request, true);
+    return drop_if_abandoned(self) || api_answer(self->request, true);
 }
 
 /* Returns whether a worker has the call. If not, it has been refused. */

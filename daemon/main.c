@@ -68,7 +68,6 @@ static void on_wake(void *closure)
 static void on_snapshot(void *closure, const char *error)
 {
     site *self = closure;
-    atomic_fetch_add(&self->snapshots_ended, 1);
     on_wake(self);
     if (!error)
         return;

@@ -37,6 +37,20 @@ static ssize_t read_pieces(void *closure, uint64_t position, char *block, size_t
     return (ssize_t)length;
 }
 
+static struct MHD_Response *create_from_tails(const api_reply *reply)
+{
+    struct MHD_IoVec *parts = calloc(reply->tail_count + 1, sizeof *parts);
+    if (!parts)
+        return NULL;
+    parts[0] = (struct MHD_IoVec){reply->head.data, reply->head.length};
+    for (size_t i = 0; i < reply->tail_count; i++)
+        parts[i + 1] = (struct MHD_IoVec){reply->tails[i].data, reply->tails[i].length};
+    struct MHD_Response *response =
+        MHD_create_response_from_iovec(parts, (unsigned)reply->tail_count + 1, NULL, NULL);
+    free(parts);
+    return response;
+}
+
 static struct MHD_Response *create(call *self, const api_reply *reply)
 {
     if (reply->has_pieces) {
@@ -47,12 +61,10 @@ static struct MHD_Response *create(call *self, const api_reply *reply)
         return MHD_create_response_from_callback(length, block, read_pieces, self, NULL);
     }
     self->sent = strcmp(self->method, "HEAD") == 0 ? 0 : (uint64_t)reply->length;
-    if (reply->tail.length == 0)
-        return MHD_create_response_from_buffer(reply->head.length, (void *)reply->head.data,
-                                               MHD_RESPMEM_PERSISTENT);
-    const struct MHD_IoVec parts[] = {{reply->head.data, reply->head.length},
-                                      {reply->tail.data, reply->tail.length}};
-    return MHD_create_response_from_iovec(parts, 2, NULL, NULL);
+    if (reply->tail_count)
+        return create_from_tails(reply);
+    return MHD_create_response_from_buffer(reply->head.length, (void *)reply->head.data,
+                                           MHD_RESPMEM_PERSISTENT);
 }
 
 static bool add(struct MHD_Response *response, const char *name, const char *value)
@@ -107,7 +119,7 @@ enum MHD_Result response_queue_preflight(call *self)
         response &&
         add(response, "Access-Control-Allow-Methods", "GET, HEAD, PUT, POST, PATCH, DELETE") &&
         add(response, "Access-Control-Allow-Headers",
-            "Accept, Authorization, Content-Type, If-Match, If-None-Match") &&
+            "Accept, Authorization, Content-Type, If-Match, If-None-Match, Tensord-Group") &&
         add(response, "Access-Control-Max-Age", "600");
     return queue(self, MHD_HTTP_NO_CONTENT, response, is_whole);
 }

@@ -21,7 +21,6 @@ typedef struct site {
     workers *workers;
     api *service;
     atomic_bool logs_all, is_stopping;
-    atomic_uint snapshots_ended;
 } site;
 
 static inline bool site_has_tls(const site *self)

@@ -21,9 +21,8 @@ static bool add_block(arena *self, size_t needed)
     return true;
 }
 
-static void *allocate(size_t size)
+void *arena_allocate(arena *self, size_t size)
 {
-    arena *self = current;
     size = roundup(size, alignof(void *));
     if (size > (size_t)(self->end - self->next) && !add_block(self, size)) {
         if (self->escape)
@@ -32,6 +31,25 @@ static void *allocate(size_t size)
     }
     self->next += size;
     return self->next - size;
+}
+
+char *arena_print(arena *self, const char *format, ...)
+{
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = arena_allocate(self, size);
+    if (text)
+        vsnprintf(text, size, format, again);
+    va_end(again);
+    va_end(arguments);
+    return text;
+}
+
+static void *allocate(size_t size)
+{
+    return arena_allocate(current, size);
 }
 
 static void forget(void *block)

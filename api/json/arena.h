@@ -31,11 +31,15 @@ void arena_install(void);
 void arena_init(arena *self, tl_context *cx, store_memory *memory);
 void arena_clear(arena *self);
 
+/* These last until the arena is cleared. NULL on failure. */
+void *arena_allocate(arena *self, size_t size);
+char *arena_print(arena *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 arena *arena_enter(arena *self);
 void arena_leave(arena **self);
 
 #define IN_ARENA_FOR_SCOPE(self) \
-    __attribute__((cleanup(arena_leave), unused)) arena *entered_ = arena_enter(self)
+    __attribute__((cleanup(arena_leave), unused)) __auto_type entered_ = arena_enter(self)
 
 /* An arena for trees that end with the scope. */
 #define ARENA_FOR_SCOPE(cx, memory)                       \

@@ -81,22 +81,12 @@ static size_t print_size(const void *size, char *room, size_t capacity)
     return tl_size_print(*(const tl_size *)size, room, capacity);
 }
 
-static size_t print_layout(const void *layout, char *room, size_t capacity)
-{
-    return tl_layout_print(layout, room, capacity);
-}
-
 void write_size(text *out, const char *key, tl_size size)
 {
     if (tl_size_is_constant(size))
         write_integer(out, key, size.constant);
     else
         write_printed(out, key, print_size, &size);
-}
-
-void write_layout_text(text *out, const char *key, const tl_layout *layout)
-{
-    write_printed(out, key, print_layout, layout);
 }
 
 void write_sizes(text *out, const char *key, tl_sizes sizes)

@@ -69,9 +69,6 @@ void write_string(text *out, const char *key, const char *string);
 void write_size(text *out, const char *key, tl_size size);
 void write_sizes(text *out, const char *key, tl_sizes sizes);
 
-/* The layout in one line. */
-void write_layout_text(text *out, const char *key, const tl_layout *layout);
-
 /* The members shape, strides and offset. */
 void write_layout_members(text *out, const tl_layout *layout);
 

@@ -123,6 +123,11 @@ void tl_decoder_free(tl_decoder *decoder)
     free(decoder);
 }
 
+size_t tl_decoder_staged_bytes(const tl_decoder *decoder)
+{
+    return decoder->piece.data ? decoder->window_size : 0;
+}
+
 size_t tl_decoder_feed(tl_decoder *decoder, const void *bytes, size_t length)
 {
     if (length > (uint64_t)decoder->remaining)

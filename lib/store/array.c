@@ -158,3 +158,17 @@ tl_element_list store_array_list(const store_array *array, const int64_t *addres
     return (tl_element_list){values->buffer->data, array->dtype, addresses,
                              (size_t)store_layout_count(&values->layout), array->first_address};
 }
+
+bool store_array_is_packed(tl_context *cx, const store_array *array, tl_dtype dtype)
+{
+    return !array->device && array->dtype == dtype &&
+           tl_layout_is_contiguous(cx, &array->layout, TL_ROW_MAJOR) == TL_TRUE;
+}
+
+const char *store_array_packed(const store_array *array)
+{
+    if (store_layout_count(&array->layout) == 0)
+        return "";
+    int64_t place = array->layout.offset.constant - array->first_address;
+    return array->buffer->data + (size_t)place * tl_dtype_size(array->dtype);
+}

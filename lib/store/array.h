@@ -83,11 +83,8 @@ tl_element_list store_array_list(const store_array *array, const int64_t *addres
 /* For an array on a device, the view's `data` is NULL. */
 void store_array_view(const store_array *array, tl_view *view);
 
-/* The array must be on the host. */
-static inline char *store_array_element(const store_array *array, int64_t address)
-{
-    return array->buffer->data +
-           (size_t)(address - array->first_address) * tl_dtype_size(array->dtype);
-}
+/* Whether it lies on the host as `dtype`, row-major and with no gaps; and if so, where. */
+bool store_array_is_packed(tl_context *cx, const store_array *array, tl_dtype dtype);
+const char *store_array_packed(const store_array *array);
 
 #endif

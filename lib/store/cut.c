@@ -59,11 +59,12 @@ static void begin_cut(store *self)
 {
     LOCK_FOR_SCOPE(&self->mutex);
     self->cut++;
+    self->version_at_cut = self->last_version;
     atomic_store(&self->is_cutting, true);
 }
 
 /* After a failure the walk goes on, only to let go of what was set aside. */
-bool store_visit_cut(tl_context *cx, store *self, store_cut_visitor *visit, void *closure)
+bool store_visit_cut(tl_context *cx, store *self, const store_cut_visitor *visit, void *closure)
 {
     bool is_well = true;
     begin_cut(self);
@@ -74,13 +75,22 @@ bool store_visit_cut(tl_context *cx, store *self, store_cut_visitor *visit, void
             continue;
         store_array array;
         store_record_read(record, &array);
-        is_well = is_well && visit(closure, entry->name, &array);
+        is_well =
+            is_well && (store_is_group_key(entry->name)
+                            ? visit->metadata(closure, entry->name + 1, array.traits.declaration)
+                            : visit->array(closure, entry->name, &array));
         size_t lent = record->buffer->charged;
         store_record_free(record);
         store_memory_take_back(self->memory, lent);
     }
     atomic_store(&self->is_cutting, false);
     return is_well;
+}
+
+int64_t store_version_at_cut(store *self)
+{
+    LOCK_FOR_SCOPE(&self->mutex);
+    return self->version_at_cut;
 }
 
 uint64_t store_count_changes(store *self)
@@ -111,11 +121,8 @@ bool store_restore(tl_context *cx, store *self, const char *name, const store_ar
     if (!entry)
         return false;
     store_record *record = store_record_new(cx, array, store_entry_size(name));
-    if (record) {
-        record->version = array->version;
-        record->expires_at = array->expires_at;
+    if (record)
         install(self, entry, record);
-    }
     store_leave(self, entry);
     return record != NULL;
 }

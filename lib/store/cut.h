@@ -8,13 +8,19 @@
 #ifndef STORE_CUT_H
 #define STORE_CUT_H
 
-#include "lib/store/store.h"
+#include "lib/store/group.h"
 
-/* The array's buffer is pinned during the call. A failure ends the walk. */
-typedef bool store_cut_visitor(void *closure, const char *name, const store_array *array);
+/* A failure of either ends the walk. An array's buffer is pinned during the call. */
+typedef struct store_cut_visitor {
+    bool (*metadata)(void *closure, const char *group, const char *metadata);
+    bool (*array)(void *closure, const char *name, const store_array *array);
+} store_cut_visitor;
 
-/* Visits, in name order, every array that is not temp. One walk may run at a time. */
-bool store_visit_cut(tl_context *cx, store *self, store_cut_visitor *visit, void *closure);
+/* Visits, in name order, all metadata and every array that is not temp. One walk at a time. */
+bool store_visit_cut(tl_context *cx, store *self, const store_cut_visitor *visit, void *closure);
+
+/* A group whose version is no later than this is now as the last cut had it. */
+int64_t store_version_at_cut(store *self);
 
 /* A count that grows whenever a later cut would differ. */
 uint64_t store_count_changes(store *self);
@@ -30,7 +36,13 @@ store_contents_mark store_mark_contents(store *self, store_buffer *buffer);
 
 /* These fill a store that nobody uses yet. The array keeps its version and its expiry. */
 bool store_restore(tl_context *cx, store *self, const char *name, const store_array *array);
+bool store_restore_metadata(tl_context *cx, store *self, const char *name, const char *metadata);
 void store_restore_last_version(store *self, int64_t version);
+
+/* Once all is restored, every group gets a new version. One that lost no member gets its own back.
+ */
+void store_renew_groups(store *self);
+void store_restore_group_version(store *self, const store_group *saved);
 
 int64_t store_last_version(store *self);
 

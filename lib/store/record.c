@@ -67,7 +67,11 @@ bool store_record_settle(tl_context *cx, store_record **record)
 store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead)
 {
     store_record *record = store_record_draft(cx, array, overhead);
-    if (!record || store_record_settle(cx, &record))
+    if (!record)
+        return NULL;
+    record->version = array->version;
+    record->expires_at = array->expires_at;
+    if (store_record_settle(cx, &record))
         return record;
     store_record_free(record);
     return NULL;
@@ -85,6 +89,14 @@ void store_record_free(store_record *record)
     store_memory_release(record->buffer->memory, record->charged);
     store_buffer_unref(record->buffer);
     free(record);
+}
+
+size_t store_record_bytes(const store_record *record)
+{
+    size_t bytes = tl_dtype_size(record->dtype);
+    for (int axis = 0; axis < record->rank; axis++)
+        bytes *= (size_t)record->axes[axis].size;
+    return bytes;
 }
 
 void store_record_read(const store_record *record, store_array *array)

@@ -1,4 +1,4 @@
-/* What a name holds: an array in as few bytes as its rank needs. Private to the store. */
+/* An array in as few bytes as its rank needs, with a reference to its buffer. */
 #ifndef STORE_RECORD_H
 #define STORE_RECORD_H
 
@@ -22,7 +22,7 @@ typedef struct store_record {
 store_record *store_record_draft(tl_context *cx, const store_array *array, size_t overhead);
 bool store_record_settle(tl_context *cx, store_record **record);
 
-/* Both at once. */
+/* Both at once, for an array that has been published: it keeps its version and its expiry. */
 store_record *store_record_new(tl_context *cx, const store_array *array, size_t overhead);
 
 bool store_record_is_live(const store_record *record); /* false if NULL or expired */
@@ -33,6 +33,7 @@ static inline bool store_record_is_saved(const store_record *record)
     return record && record->traits.role != STORE_TEMP;
 }
 
+size_t store_record_bytes(const store_record *record);
 void store_record_read(const store_record *record, store_array *array);
 
 #endif

@@ -54,41 +54,81 @@ size_t store_count(store *self)
     return self->count;
 }
 
-static store_entry *find(store *self, const char *name)
+store_entry *store_find(store *self, const char *name)
 {
     return RB_FIND(store_tree, &self->tree, &(store_entry){.name = name});
 }
 
-static store_entry *add(tl_context *cx, store *self, const char *name)
+/* An array's entry is charged with its record. A group may have none. */
+static size_t charge_of_group(const char *key)
 {
-    size_t size = strlen(name) + 1;
-    store_entry *entry = store_calloc(cx, 1, sizeof *entry + size);
+    return store_entry_size(key) + sizeof(store_group_entry) - sizeof(store_entry);
+}
+
+static void remove_if_unused(store *self, store_entry *entry)
+{
+    store_group_entry *group = entry->group;
+    bool is_group = store_is_group_key(entry->name);
+    if (entry->users || entry->record || entry->aside || (is_group && group->members))
+        return;
+    RB_REMOVE(store_tree, &self->tree, entry);
+    if (is_group)
+        store_memory_release(self->memory, charge_of_group(entry->name));
+    free(entry);
+    if (group && !is_group) {
+        group->members--;
+        remove_if_unused(self, &group->entry);
+    }
+}
+
+static store_entry *insert(tl_context *cx, store *self, const char *name, size_t head_size)
+{
+    size_t name_size = strlen(name) + 1;
+    store_entry *entry = store_calloc(cx, 1, head_size + name_size);
     if (!entry)
         return NULL;
-    entry->name = memcpy(entry + 1, name, size);
+    entry->name = memcpy((char *)entry + head_size, name, name_size);
     /* By default, a steady flow of readers would keep a writer out for ever. */
     entry->lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     RB_INSERT(store_tree, &self->tree, entry);
     return entry;
 }
 
-store_entry *store_enter(tl_context *cx, store *self, const char *name)
+static store_group_entry *find_or_add_group(tl_context *cx, store *self, const char *key)
 {
-    LOCK_FOR_SCOPE(&self->mutex);
-    store_entry *entry = find(self, name);
-    if (!entry)
-        entry = add(cx, self, name);
-    if (entry)
-        entry->users++;
+    store_entry *entry = store_find(self, key);
+    if (!entry && (entry = insert(cx, self, key, sizeof(store_group_entry)))) {
+        entry->group = (store_group_entry *)entry;
+        store_memory_overdraw(self->memory, charge_of_group(key));
+    }
+    return entry ? entry->group : NULL;
+}
+
+static store_entry *add_array(tl_context *cx, store *self, const char *name)
+{
+    char key[STORE_KEY_SIZE];
+    store_entry *entry = insert(cx, self, name, sizeof *entry);
+    if (!entry || !store_group_length(name))
+        return entry;
+    entry->group = find_or_add_group(cx, self, store_group_key(key, name));
+    if (!entry->group) {
+        remove_if_unused(self, entry);
+        return NULL;
+    }
+    entry->group->members++;
     return entry;
 }
 
-static void remove_if_unused(store *self, store_entry *entry)
+store_entry *store_enter(tl_context *cx, store *self, const char *name)
 {
-    if (entry->users == 0 && !entry->record && !entry->aside) {
-        RB_REMOVE(store_tree, &self->tree, entry);
-        free(entry);
-    }
+    LOCK_FOR_SCOPE(&self->mutex);
+    store_entry *entry = store_is_group_key(name) ? (store_entry *)find_or_add_group(cx, self, name)
+                                                  : store_find(self, name);
+    if (!entry && !store_is_group_key(name))
+        entry = add_array(cx, self, name);
+    if (entry)
+        entry->users++;
+    return entry;
 }
 
 /* Returns whether to wake those who gave up. With no other user left, nobody else would. */
@@ -142,6 +182,23 @@ int64_t store_next_version(store *self)
     return self->last_version;
 }
 
+static void tally(store *self, const store_entry *entry, const store_record *record, int sign)
+{
+    store_group_entry *group = entry->group;
+    if (store_record_is_saved(record)) {
+        self->changes++;
+        if (group)
+            group->version = self->last_version;
+    }
+    if (!record || store_is_group_key(entry->name))
+        return;
+    self->count += (size_t)sign;
+    if (group && store_record_is_saved(record)) {
+        group->count += (size_t)sign;
+        group->bytes += (size_t)sign * store_record_bytes(record);
+    }
+}
+
 void store_exchange(store *self, store_entry *entry, store_record **record)
 {
     store_record *old = entry->record;
@@ -151,8 +208,8 @@ void store_exchange(store *self, store_entry *entry, store_record **record)
     if (entry->record && entry->record->expires_at)
         RB_INSERT(store_deadlines, &self->deadlines, entry);
     *record = old;
-    self->changes += store_record_is_saved(old) || store_record_is_saved(entry->record);
-    self->count = self->count + (entry->record != NULL) - (old != NULL);
+    tally(self, entry, old, -1);
+    tally(self, entry, entry->record, 1);
 }
 
 /* An entry that is in use is left for the next round. Its users already see it as absent. */
@@ -164,6 +221,7 @@ static store_record *take_expired(store *self)
         entry = RB_NEXT(store_deadlines, &self->deadlines, entry);
     store_record *record = NULL;
     if (entry && !store_record_is_live(entry->record)) {
+        store_next_version(self);
         store_exchange(self, entry, &record);
         remove_if_unused(self, entry);
     }
@@ -181,31 +239,63 @@ static bool describe(const store_entry *entry, store_array *array)
     if (!entry || !store_record_is_live(entry->record))
         return false;
     store_record_read(entry->record, array);
-    array->buffer = NULL;
     return true;
 }
 
 bool store_peek(store *self, const char *name, store_array *array)
 {
     LOCK_FOR_SCOPE(&self->mutex);
-    if (!describe(find(self, name), array))
+    if (!describe(store_find(self, name), array))
         return false;
+    array->buffer = NULL;
     array->traits.dims = array->traits.dims ? "" : NULL;
     array->traits.declaration = array->traits.declaration ? "" : NULL;
     return true;
 }
 
+/* Returns the entry to go on from, which it has entered, or NULL. */
+static store_entry *walk_a_while(store *self, const char *start, store_entry_visitor *visit,
+                                 void *closure)
+{
+    enum { ENTRIES_AT_ONCE = 256 };
+    LOCK_FOR_SCOPE(&self->mutex);
+    store_entry *entry = RB_NFIND(store_tree, &self->tree, &(store_entry){.name = start});
+    for (int i = 0; entry && i < ENTRIES_AT_ONCE; i++)
+        entry = visit(closure, entry) ? RB_NEXT(store_tree, &self->tree, entry) : NULL;
+    if (entry)
+        entry->users++;
+    return entry;
+}
+
+void store_walk(store *self, const char *start, store_entry_visitor *visit, void *closure)
+{
+    for (store_entry *entry = walk_a_while(self, start, visit, closure), *next; entry;
+         entry = next) {
+        next = walk_a_while(self, entry->name, visit, closure);
+        store_leave(self, entry);
+    }
+}
+
+typedef struct listing {
+    const char *prefix, *after;
+    store_visitor *visit;
+    void *closure;
+} listing;
+
+static bool list_entry(void *closure, store_entry *entry)
+{
+    const listing *self = closure;
+    store_array array;
+    return strncmp(entry->name, self->prefix, strlen(self->prefix)) == 0 &&
+           (strcmp(entry->name, self->after) == 0 || !describe(entry, &array) ||
+            self->visit(self->closure, entry->name, &array));
+}
+
 void store_list(store *self, const char *prefix, const char *after, store_visitor *visit,
                 void *closure)
 {
-    LOCK_FOR_SCOPE(&self->mutex);
-    store_entry start = {.name = strcmp(after, prefix) > 0 ? after : prefix};
-    store_entry *entry = RB_NFIND(store_tree, &self->tree, &start);
-    for (; entry && strncmp(entry->name, prefix, strlen(prefix)) == 0;
-         entry = RB_NEXT(store_tree, &self->tree, entry)) {
-        store_array array;
-        if (strcmp(entry->name, after) != 0 && describe(entry, &array) &&
-            !visit(closure, entry->name, &array))
-            break;
-    }
+    const char *start = strcmp(after, prefix) > 0 ? after : prefix;
+    const char past_groups[] = {STORE_GROUP_MARK + 1, '\0'};
+    store_walk(self, strcmp(start, past_groups) > 0 ? start : past_groups, list_entry,
+               &(listing){prefix, after, visit, closure});
 }

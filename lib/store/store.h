@@ -4,6 +4,15 @@
 
 #include "lib/store/array.h"
 
+enum { STORE_LONGEST_NAME = 512 };
+
+/* The length of the text before a name's first colon, or 0 if it is in no group. */
+static inline size_t store_group_length(const char *name)
+{
+    const char *colon = strchr(name, ':');
+    return colon ? (size_t)(colon - name) : 0;
+}
+
 typedef struct store store;
 
 /* Is told when a patient transaction that failed with TL_BUSY may now get its lock. */
@@ -27,7 +36,8 @@ void store_expire(store *self);
  */
 bool store_peek(store *self, const char *name, store_array *array);
 
-/* Called with the index locked. Returns whether to go on. */
+/* Called with the index locked. Only a holder of its group may touch the buffer. Returns whether to
+ * go on. */
 typedef bool store_visitor(void *closure, const char *name, const store_array *array);
 
 /* Visits, in byte order, the arrays whose names start with `prefix` and sort after `after`. */

@@ -1,30 +1,16 @@
 #include "lib/store/txn.h"
 
 #include "lib/store/clock.h"
-#include "lib/store/entry.h"
 #include "lib/store/scope.h"
+#include "lib/store/slot.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-enum {
-    /* About what a hand-over to another thread costs, in waiting and in copying. */
-    BRIEF_NANOSECONDS = 50000,
-    BRIEF_COST = 512 << 10,
-    /* Threads that sleep on a lock keep writers from starving, but must leave some for work. */
-    MOST_BLOCKED = 3,
-};
-
-typedef struct store_slot {
-    const char *name;
-    store_access access;
-    store_entry *entry;
-    const store_record *found; /* what the name holds, unless that had expired when it was locked */
-    bool changed;
-    store_record *draft; /* what a changed name will hold; after the commit, what it held */
-} store_slot;
+/* About what a hand-over to another thread costs, in bytes copied. */
+enum { BRIEF_COST = 512 << 10 };
 
 typedef struct store_scratch {
     struct store_scratch *next;
@@ -36,16 +22,6 @@ void store_txn_begin(store_txn *txn, tl_context *cx, store *in, bool patient)
     *txn = (store_txn){.cx = cx, .store = in, .patient = patient};
 }
 
-static void release_slot(store_txn *txn, store_slot *slot)
-{
-    const store_record *record = slot->entry->record;
-    if (record && record->buffer->being_written)
-        record->buffer->being_written = false;
-    store_record_free(slot->draft);
-    pthread_rwlock_unlock(&slot->entry->lock);
-    store_leave(txn->store, slot->entry);
-}
-
 /* References go before locks, so that the next writer finds its buffer unshared. */
 void store_txn_end(store_txn *txn)
 {
@@ -55,102 +31,13 @@ void store_txn_end(store_txn *txn)
         store_buffer_unref(scratch->buffer);
         free(scratch);
     }
-    for (size_t i = 0; i < txn->locked_count; i++)
-        release_slot(txn, &txn->slots[i]);
-    free(txn->slots);
+    store_txn_unlock(txn);
     store_txn_begin(txn, txn->cx, txn->store, txn->patient);
-}
-
-bool store_txn_claim(store_txn *txn, const char *name, store_access access)
-{
-    if (!store_make_room(txn->cx, &txn->slots, txn->slot_count, sizeof *txn->slots))
-        return false;
-    txn->slots[txn->slot_count++] = (store_slot){.name = name, .access = access};
-    return true;
-}
-
-static int compare_slots(const void *a, const void *b)
-{
-    return strcmp(((const store_slot *)a)->name, ((const store_slot *)b)->name);
-}
-
-static void merge_claims(store_txn *txn)
-{
-    if (txn->slot_count < 2)
-        return;
-    qsort(txn->slots, txn->slot_count, sizeof *txn->slots, compare_slots);
-    store_slot *last = txn->slots;
-    for (size_t i = 1; i < txn->slot_count; i++) {
-        if (compare_slots(last, &txn->slots[i]) != 0)
-            *++last = txn->slots[i];
-        else if (txn->slots[i].access == STORE_WRITE)
-            last->access = STORE_WRITE;
-    }
-    txn->slot_count = (size_t)(last - txn->slots) + 1;
-}
-
-static bool acquire_briefly(pthread_rwlock_t *lock, bool writes)
-{
-    if ((writes ? pthread_rwlock_trywrlock : pthread_rwlock_tryrdlock)(lock) == 0)
-        return true;
-    struct timespec until = store_deadline(BRIEF_NANOSECONDS);
-    return (writes ? pthread_rwlock_timedwrlock : pthread_rwlock_timedrdlock)(lock, &until) == 0;
-}
-
-static bool acquire_patiently(store *in, pthread_rwlock_t *lock, bool writes)
-{
-    bool acquired = atomic_fetch_add(&in->blocked, 1) < MOST_BLOCKED &&
-                    (writes ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(lock) == 0;
-    atomic_fetch_sub(&in->blocked, 1);
-    return acquired;
-}
-
-static bool lock_slot(store_txn *txn, store_slot *slot)
-{
-    store_entry *entry = slot->entry = store_enter(txn->cx, txn->store, slot->name);
-    if (!entry)
-        return false;
-    bool writes = slot->access == STORE_WRITE;
-    if (!acquire_briefly(&entry->lock, writes) &&
-        !(txn->patient && acquire_patiently(txn->store, &entry->lock, writes))) {
-        (txn->patient ? store_give_up : store_leave)(txn->store, entry);
-        return tl_fail(txn->cx, TL_BUSY, "the array is locked");
-    }
-    slot->found = store_record_is_live(entry->record) ? entry->record : NULL;
-    return true;
-}
-
-/* One hold of the mutex, so that no cut begins or ends between two of the names. */
-static bool set_aside_for_cut(store_txn *txn)
-{
-    LOCK_FOR_SCOPE(&txn->store->mutex);
-    for (size_t i = 0; i < txn->slot_count; i++)
-        if (txn->slots[i].access == STORE_WRITE &&
-            !store_set_aside(txn->cx, txn->store, txn->slots[i].entry))
-            return false;
-    return true;
-}
-
-bool store_txn_lock(store_txn *txn)
-{
-    merge_claims(txn);
-    for (; txn->locked_count < txn->slot_count; txn->locked_count++)
-        if (!lock_slot(txn, &txn->slots[txn->locked_count]))
-            return false;
-    return !atomic_load(&txn->store->is_cutting) || set_aside_for_cut(txn);
 }
 
 bool store_txn_require_patience(store_txn *txn)
 {
     return txn->patient || tl_fail(txn->cx, TL_BUSY, "the work is long");
-}
-
-static store_slot *slot_of(const store_txn *txn, const char *name)
-{
-    store_slot *slot = bsearch(&(store_slot){.name = name}, txn->slots, txn->locked_count,
-                               sizeof *slot, compare_slots);
-    assert(slot);
-    return slot;
 }
 
 static bool read_if_present(const store_record *record, store_array *array)
@@ -162,12 +49,12 @@ static bool read_if_present(const store_record *record, store_array *array)
 
 bool store_txn_before(const store_txn *txn, const char *name, store_array *array)
 {
-    return read_if_present(slot_of(txn, name)->found, array);
+    return read_if_present(store_txn_slot(txn, name)->found, array);
 }
 
 bool store_txn_after(const store_txn *txn, const char *name, store_array *array)
 {
-    const store_slot *slot = slot_of(txn, name);
+    const store_slot *slot = store_txn_slot(txn, name);
     return read_if_present(slot->changed ? slot->draft : slot->found, array);
 }
 
@@ -178,7 +65,7 @@ static int count_references(const store_record *record, const store_buffer *buff
 
 bool store_txn_is_sole_holder(const store_txn *txn, const char *name, const store_buffer *buffer)
 {
-    const store_slot *slot = slot_of(txn, name);
+    const store_slot *slot = store_txn_slot(txn, name);
     return atomic_load(&buffer->references) ==
            count_references(slot->found, buffer) + count_references(slot->draft, buffer);
 }
@@ -195,13 +82,13 @@ bool store_txn_put(store_txn *txn, const char *name, const store_array *array)
 {
     store_record *draft = store_record_draft(txn->cx, array, store_entry_size(name));
     if (draft)
-        set_draft(slot_of(txn, name), draft);
+        set_draft(store_txn_slot(txn, name), draft);
     return draft != NULL;
 }
 
 void store_txn_delete(store_txn *txn, const char *name)
 {
-    set_draft(slot_of(txn, name), NULL);
+    set_draft(store_txn_slot(txn, name), NULL);
 }
 
 /* Takes over the reference. */

@@ -24,6 +24,7 @@ typedef struct store_txn {
     bool patient;
     struct store_slot *slots; /* one a name; sorted once they are locked */
     size_t slot_count, locked_count;
+    const char *last_group; /* the key of the one that was claimed last */
     struct store_scratch *scratch;
     store_steps steps;
     int64_t version; /* what the commit gave to every array that it changed */

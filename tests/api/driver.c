@@ -118,7 +118,8 @@ driver_reply driver_receive(api_request *sent)
             snprintf(reply.media_type, sizeof reply.media_type, "%s", made->headers[i].value);
     }
     take_part(&reply, made->head);
-    take_part(&reply, made->tail);
+    for (size_t i = 0; i < made->tail_count; i++)
+        take_part(&reply, made->tails[i]);
     while (made->has_pieces && take_part(&reply, api_next_piece(sent)))
         continue;
     reply.digest = XXH3_64bits_withSeed(reply.body.data, reply.body.length, reply.digest);

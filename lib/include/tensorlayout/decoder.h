@@ -16,6 +16,9 @@ typedef struct tl_decoder tl_decoder;
 tl_decoder *tl_decoder_new(tl_context *cx, const tl_view *to, tl_dtype dtype, bool big_endian);
 void tl_decoder_free(tl_decoder *decoder);
 
+/* The bytes that it holds of its own. */
+size_t tl_decoder_staged_bytes(const tl_decoder *decoder);
+
 /* Returns the number of bytes taken, which is less than `length` only past the last element. */
 size_t tl_decoder_feed(tl_decoder *decoder, const void *bytes, size_t length);
 

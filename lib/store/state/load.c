@@ -110,11 +110,24 @@ static bool load_line(loading *self, char *text)
     manifest_line line;
     if (!manifest_parse(self->cx, text, &line))
         return false;
-    if (line.kind == MANIFEST_LAST_VERSION)
-        store_restore_last_version(self->ends->store, line.last_version);
-    return line.kind == MANIFEST_BUFFER
-               ? load_buffer(self, &line.buffer)
-               : line.kind != MANIFEST_ARRAY || load_array(self, &line.array);
+    store *arrays = self->ends->store;
+    switch (line.kind) {
+    case MANIFEST_METADATA:
+        return store_restore_metadata(self->cx, arrays, line.group.name, line.group.metadata);
+    case MANIFEST_BUFFER:
+        return load_buffer(self, &line.buffer);
+    case MANIFEST_ARRAY:
+        return load_array(self, &line.array);
+    case MANIFEST_LAST_VERSION:
+        store_restore_last_version(arrays, line.last_version);
+        store_renew_groups(arrays);
+        return true;
+    case MANIFEST_GROUP:
+        store_restore_group_version(arrays, &line.group);
+        return true;
+    default:
+        return true;
+    }
 }
 
 static bool load_lines(loading *self, FILE *manifest)

@@ -23,6 +23,21 @@ void manifest_print_head(FILE *out)
     fprintf(out, HEAD_WORD "\t%d\n", MANIFEST_FORMAT);
 }
 
+void manifest_print_metadata(FILE *out, const char *group, const char *metadata)
+{
+    fprintf(out, "metadata\t%s\t%s\n", group, metadata);
+}
+
+void manifest_print_last_version(FILE *out, int64_t version)
+{
+    fprintf(out, "last-version\t%" PRId64 "\n", version);
+}
+
+void manifest_print_group(FILE *out, const store_group *group)
+{
+    fprintf(out, "group\t%s\t%zu\t%" PRId64 "\n", group->name, group->count, group->version);
+}
+
 void manifest_print_buffer(FILE *out, const manifest_buffer *buffer)
 {
     fprintf(out, "buffer\t%" PRIu32 "\t%" PRIu32 "\t%zu\t%016" PRIx64 "\t%s\n", buffer->file,
@@ -69,10 +84,9 @@ static bool make_end(tl_context *cx, FILE *file, off_t length, char *line)
     return length == 0 || folder_fail(cx, "read", FOLDER_MANIFEST);
 }
 
-bool manifest_finish(tl_context *cx, FILE *file, int64_t last_version)
+bool manifest_finish(tl_context *cx, FILE *file)
 {
     char end[LINE_SIZE];
-    fprintf(file, "last-version\t%" PRId64 "\n", last_version);
     if (fflush(file) != 0 || ferror(file))
         return folder_fail(cx, "write", FOLDER_MANIFEST);
     return make_end(cx, file, ftello(file), end) &&
@@ -119,6 +133,15 @@ static char *next_text(fields *in)
         return strsep(&in->rest, "\t");
     tl_set_error(in->cx, TL_STORAGE_FAILED, "it has too few fields");
     return none;
+}
+
+static const char *next_name(fields *in)
+{
+    const char *name = next_text(in);
+    if ((unsigned char)*name >= ' ' && strlen(name) <= STORE_LONGEST_NAME)
+        return name;
+    tl_set_error(in->cx, TL_STORAGE_FAILED, "\"%.32s\" is not a name", name);
+    return "";
 }
 
 static const char *next_json(fields *in, const char *brackets)
@@ -206,7 +229,7 @@ static void parse_traits(fields *in, manifest_array *entry)
 static void parse_array(fields *in, manifest_array *entry)
 {
     store_array *array = &entry->array;
-    *entry = (manifest_array){.name = next_text(in)};
+    *entry = (manifest_array){.name = next_name(in)};
     tl_dtype_parse(in->cx, next_text(in), &array->dtype);
     parse_layout(in, &array->layout);
     entry->buffer = (uint32_t)next_integer(in, 0, UINT32_MAX);
@@ -215,27 +238,51 @@ static void parse_array(fields *in, manifest_array *entry)
     parse_traits(in, entry);
 }
 
+static void parse_fields(fields *in, manifest_line *line)
+{
+    switch (line->kind) {
+    case MANIFEST_HEAD:
+        next_integer(in, 1, MANIFEST_FORMAT);
+        break;
+    case MANIFEST_METADATA:
+        line->group.name = next_name(in);
+        line->group.metadata = next_json(in, "{}");
+        break;
+    case MANIFEST_BUFFER:
+        parse_buffer(in, &line->buffer);
+        break;
+    case MANIFEST_ARRAY:
+        parse_array(in, &line->array);
+        break;
+    case MANIFEST_LAST_VERSION:
+        line->last_version = next_integer(in, 0, LAST_VERSION);
+        break;
+    case MANIFEST_GROUP:
+        line->group.name = next_name(in);
+        line->group.count = (size_t)next_integer(in, 0, INT64_MAX);
+        line->group.version = next_integer(in, 1, LAST_VERSION);
+        break;
+    case MANIFEST_END:
+        next_text(in);
+    }
+}
+
 bool manifest_parse(tl_context *cx, char *text, manifest_line *line)
 {
+    static const char *const words[] = {
+        [MANIFEST_HEAD] = HEAD_WORD,
+        [MANIFEST_METADATA] = "metadata",
+        [MANIFEST_BUFFER] = "buffer",
+        [MANIFEST_ARRAY] = "array",
+        [MANIFEST_LAST_VERSION] = "last-version",
+        [MANIFEST_GROUP] = "group",
+        [MANIFEST_END] = "end",
+    };
     fields in = {cx, strsep(&text, "\n")};
     const char *word = next_text(&in);
-    if (strcmp(word, "buffer") == 0) {
-        line->kind = MANIFEST_BUFFER;
-        parse_buffer(&in, &line->buffer);
-    } else if (strcmp(word, "array") == 0) {
-        line->kind = MANIFEST_ARRAY;
-        parse_array(&in, &line->array);
-    } else if (strcmp(word, "last-version") == 0) {
-        line->kind = MANIFEST_LAST_VERSION;
-        line->last_version = next_integer(&in, 0, LAST_VERSION);
-    } else if (strcmp(word, HEAD_WORD) == 0) {
-        line->kind = MANIFEST_HEAD;
-        next_integer(&in, 1, MANIFEST_FORMAT);
-    } else if (strcmp(word, "end") == 0) {
-        line->kind = MANIFEST_END;
-        next_text(&in);
-    } else {
-        return tl_fail(cx, TL_STORAGE_FAILED, "no line starts with \"%.32s\"", word);
-    }
+    for (line->kind = MANIFEST_HEAD; strcmp(word, words[line->kind]) != 0; line->kind++)
+        if (line->kind == MANIFEST_END)
+            return tl_fail(cx, TL_STORAGE_FAILED, "no line starts with \"%.32s\"", word);
+    parse_fields(&in, line);
     return tl_ok(cx) && (!in.rest || tl_fail(cx, TL_STORAGE_FAILED, "it has too many fields"));
 }

@@ -8,7 +8,7 @@
 #ifndef STORE_STATE_MANIFEST_H
 #define STORE_STATE_MANIFEST_H
 
-#include "lib/store/array.h"
+#include "lib/store/group.h"
 
 #include <stdio.h>
 
@@ -16,9 +16,11 @@ enum { MANIFEST_FORMAT = 1 };
 
 typedef enum manifest_kind {
     MANIFEST_HEAD,
+    MANIFEST_METADATA,
     MANIFEST_BUFFER,
     MANIFEST_ARRAY,
     MANIFEST_LAST_VERSION,
+    MANIFEST_GROUP,
     MANIFEST_END,
 } manifest_kind;
 
@@ -42,17 +44,21 @@ typedef struct manifest_line {
     union {
         manifest_buffer buffer;
         manifest_array array;
+        store_group group; /* with its metadata, or with its count and version */
         int64_t last_version;
     };
 } manifest_line;
 
 /* A failure to write shows in ferror. */
 void manifest_print_head(FILE *out);
+void manifest_print_metadata(FILE *out, const char *group, const char *metadata);
 void manifest_print_buffer(FILE *out, const manifest_buffer *buffer);
 void manifest_print_array(FILE *out, const manifest_array *entry);
+void manifest_print_last_version(FILE *out, int64_t version);
+void manifest_print_group(FILE *out, const store_group *group);
 
-/* Adds the last two lines. The file must be open for reading too. */
-bool manifest_finish(tl_context *cx, FILE *file, int64_t last_version);
+/* Adds the last line. The file must be open for reading too. */
+bool manifest_finish(tl_context *cx, FILE *file);
 
 /* Leaves the file at its start. */
 bool manifest_verify(tl_context *cx, FILE *file);

@@ -119,16 +119,55 @@ static bool save_array(void *closure, const char *name, const store_array *array
     return !ferror(self->manifest) || folder_fail(self->cx, "write", FOLDER_MANIFEST);
 }
 
+static bool save_metadata(void *closure, const char *group, const char *metadata)
+{
+    const saving *self = closure;
+    manifest_print_metadata(self->manifest, group, metadata);
+    return true;
+}
+
+typedef struct group_lines {
+    FILE *out;
+    int64_t version_at_cut;
+} group_lines;
+
+static bool print_group(void *closure, const store_group *group)
+{
+    const group_lines *self = closure;
+    if (group->version <= self->version_at_cut)
+        manifest_print_group(self->out, group);
+    return true;
+}
+
+/* The lines gather in memory, because the index is locked while they are made. */
+static bool save_versions(saving *self)
+{
+    store *arrays = self->ends->store;
+    char *text = NULL;
+    size_t length = 0;
+    group_lines lines = {open_memstream(&text, &length), store_version_at_cut(arrays)};
+    if (!lines.out)
+        return store_fail_on_memory(self->cx);
+    manifest_print_last_version(lines.out, store_last_version(arrays));
+    store_list_groups(arrays, "", "", print_group, &lines);
+    bool is_whole = !ferror(lines.out);
+    is_whole = fclose(lines.out) == 0 && is_whole && text;
+    if (is_whole)
+        fwrite(text, 1, length, self->manifest);
+    free(text);
+    return is_whole || store_fail_on_memory(self->cx);
+}
+
 static bool write_files(saving *self)
 {
     tl_context *cx = self->cx;
-    store *arrays = self->ends->store;
     self->manifest = folder_create(cx, &self->ends->folder, FOLDER_NEW_MANIFEST);
     if (!self->manifest)
         return false;
     manifest_print_head(self->manifest);
-    if (store_visit_cut(cx, arrays, save_array, self))
-        manifest_finish(cx, self->manifest, store_last_version(arrays));
+    static const store_cut_visitor visit = {save_metadata, save_array};
+    if (store_visit_cut(cx, self->ends->store, &visit, self) && save_versions(self))
+        manifest_finish(cx, self->manifest);
     close_data(self);
     return folder_sync_and_close(cx, self->manifest, FOLDER_MANIFEST);
 }
