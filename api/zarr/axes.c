@@ -7,15 +7,21 @@
 
 enum { DEFAULT_NAME_SIZE = 32 };
 
-/* Nor may an axis have the name of a scalar beside it. */
-static bool names_a_scalar(api_request *request, const char *name, const char *label)
+/* A vector beside or above an array, with an axis's name, is its coordinate. A scalar is an error.
+ */
+static bool belongs_to_another(api_request *request, const char *name, const char *label,
+                               int64_t size)
 {
-    const char *slash = strrchr(name, '/'), *colon = strchr(name, ':');
-    char neighbour[3 * STORE_LONGEST_NAME];
-    snprintf(neighbour, sizeof neighbour, "%.*s%s",
-             (int)((slash && slash > colon ? slash : colon) + 1 - name), name, label);
-    store_array found;
-    return zarr_peek(request, neighbour, &found) && found.layout.rank == 0;
+    for (const char *end = strchr(name, ':'); end; end = strchr(end + 1, '/')) {
+        char other[3 * STORE_LONGEST_NAME];
+        store_array found;
+        snprintf(other, sizeof other, "%.*s%s", (int)(end + 1 - name), name, label);
+        if (zarr_peek(request, other, &found) &&
+            (found.layout.rank == 0 ||
+             (found.layout.rank == 1 && found.layout.shape[0].constant != size)))
+            return true;
+    }
+    return false;
 }
 
 static bool suits(const char *label, const json_t *sizes, const zarr_axes *axes, int axis,
@@ -39,7 +45,7 @@ bool zarr_choose_axes(api_request *request, json_t *sizes, const char *name,
         int64_t size = array->layout.shape[axis].constant;
         const char *label = json_string_value(json_array_get(given, (size_t)axis));
         if (label && (!suits(label, sizes, axes, axis, size) ||
-                      (name && names_a_scalar(request, name, label))))
+                      (name && belongs_to_another(request, name, label, size))))
             label = arena_print(&request->arena, "%s_%" PRId64, label, size);
         axes->names[axis] = label && suits(label, sizes, axes, axis, size) ? label : NULL;
         if (axes->names[axis])

@@ -4,9 +4,11 @@ EXTRA_DIST += \
 	tests/interop/bodies.py \
 	tests/interop/cases.json \
 	tests/interop/chance.py \
+	tests/interop/checkpoints.py \
 	tests/interop/conftest.py \
 	tests/interop/elements.py \
 	tests/interop/model.py \
+	tests/interop/public.py \
 	tests/interop/pytest.ini \
 	tests/interop/requirements.txt \
 	tests/interop/ruff.toml \
@@ -21,6 +23,7 @@ EXTRA_DIST += \
 	tests/interop/test_draw.py \
 	tests/interop/test_explorer.py \
 	tests/interop/test_expressions.py \
+	tests/interop/test_groups.py \
 	tests/interop/test_json.py \
 	tests/interop/test_kernels.py \
 	tests/interop/test_layouts.py \
@@ -33,4 +36,5 @@ EXTRA_DIST += \
 	tests/interop/test_search.py \
 	tests/interop/test_symbolic.py \
 	tests/interop/test_verify.py \
+	tests/interop/test_zarr.py \
 	tests/interop/views.py

@@ -1,32 +1,17 @@
 """Files that other programs wrote, and headers that NumPy reads but does not write."""
 
-import csv
-import os
 import struct
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from bodies import from_npy
 from elements import DTYPES, assert_same
+from public import public_files
 from service import array_path
 
 CAUSES = {"O": "object", "U": "string", "S": "string", "V": "structured"}
-
-
-def public_files():
-    """$TENSORD_PUBLIC_FILES is a folder whose SOURCES.tsv has columns `file` and `expected`."""
-    folder = os.environ.get("TENSORD_PUBLIC_FILES")
-    if not folder:
-        reason = "TENSORD_PUBLIC_FILES names no folder of .npy files"
-        return [pytest.param(None, None, marks=pytest.mark.skip(reason=reason))]
-    lines = Path(folder, "SOURCES.tsv").read_text().splitlines()
-    rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-    expected = {row["file"]: row["expected"] for row in rows}
-    paths = sorted(Path(folder).glob("*.npy"))
-    return [pytest.param(path, expected[path.name], id=path.name) for path in paths]
 
 
 def as_stored(values):
@@ -44,7 +29,7 @@ def header_dtype(path):
 
 
 @pytest.mark.filterwarnings("ignore:.*created on Python 2")
-@pytest.mark.parametrize(("path", "expected"), public_files())
+@pytest.mark.parametrize(("path", "expected"), public_files(".npy"))
 def test_a_public_file_reads_as_in_numpy(daemon, path, expected):
     reply = daemon.upload(path.name, path.read_bytes())
     if expected == "ok":
