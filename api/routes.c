@@ -41,9 +41,9 @@ static const route routes[] = {
     {"POST", "/v1/layouts/compare", handle_compare, BODY_JSON, ""},
     {"POST", "/v1/layouts/draw", handle_draw, BODY_JSON, ""},
     {"POST", "/v1/copy", handle_copy, BODY_JSON, "group"},
-    {"GET", "/v1/status", handle_status, BODY_NONE, ""},
-    {"POST", "/v1/snapshot", handle_snapshot, BODY_NONE, ""},
-    {"GET", "/metrics", handle_metrics, BODY_NONE, ""},
+    {"GET", "/v1/status", handle_status, BODY_NONE, "group"},
+    {"POST", "/v1/snapshot", handle_snapshot, BODY_NONE, "group"},
+    {"GET", "/metrics", handle_metrics, BODY_NONE, "group"},
     {"GET", "/healthz", handle_health, BODY_NONE, ""},
     {"GET", "/", handle_explorer, BODY_NONE, ""},
 };
