@@ -15,7 +15,7 @@ include tests/interop/local.mk
 include tests/lint.mk
 
 # Each slow suite builds a copy of the sources of its own, from the folder that it is given.
-slow_suites = tests/slow/neon.sh tests/slow/thread-sanitizer.sh tests/slow/fuzz.sh \
+slow_suites = tests/slow/real-model.sh tests/slow/neon.sh tests/slow/thread-sanitizer.sh tests/slow/fuzz.sh \
 	tests/slow/fresh-debian.sh
 
 check-full: distdir

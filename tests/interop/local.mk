@@ -22,6 +22,7 @@ EXTRA_DIST += \
 	tests/interop/test_docs.py \
 	tests/interop/test_draw.py \
 	tests/interop/test_explorer.py \
+	tests/interop/test_examples.py \
 	tests/interop/test_expressions.py \
 	tests/interop/test_groups.py \
 	tests/interop/test_json.py \
