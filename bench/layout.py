@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import layout_hard
+from report import Measure, compare
 from servers import LOOPBACK, Daemon, request_rate, tensord
-from service import Measure, compare
 
 SYMBOLS = ["B", "H", "S", "D"]
 OPS = [{"op": "transpose", "axes": [0, 2, 1, 3]}, {"op": "slice", "index": ":,1:,:,::2"}]

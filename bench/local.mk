@@ -7,7 +7,8 @@ include bench/copy.mk
 include bench/layout.mk
 include bench/gpu.mk
 
-service_rows = transfer small stored-copy json append memory
+service_rows = small other-calls image transfer transposed stored-copy json formats scattered \
+	memory append one-element many-arrays snapshot checkpoint reshard many-tensors
 ROWS = copy $(service_rows) $(layout_rows)
 chosen_service_rows = $(filter $(service_rows),$(ROWS))
 chosen_layout_rows = $(filter $(layout_rows),$(ROWS))
@@ -15,10 +16,12 @@ chosen_copy_rows = $(filter-out $(service_rows) $(layout_rows),$(ROWS))
 
 bench: all bench/copy bench/layout
 	$(if $(chosen_copy_rows),bench/copy $(SEED:%=--seed=%) $(filter-out copy,$(chosen_copy_rows)))
-	$(if $(chosen_service_rows),python3 -B $(top_srcdir)/bench/service.py $(SEED:%=--seed=%) \
+	$(if $(chosen_service_rows),$(PYTHON) -B $(top_srcdir)/bench/service.py $(SEED:%=--seed=%) \
 		./tensord $(chosen_service_rows))
 	$(if $(chosen_layout_rows),$(PYTHON) -B $(top_srcdir)/bench/layout.py $(SEED:%=--seed=%) \
 		./tensord bench/layout $(chosen_layout_rows))
 
 .PHONY: bench
 EXTRA_DIST += bench/servers.py bench/service.py
+EXTRA_DIST += bench/checkpoints.py bench/inputs.py bench/large_calls.py bench/numpy_server.py \
+	bench/peers.py bench/report.py bench/requirements.txt bench/scale.py bench/small_calls.py
