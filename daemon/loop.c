@@ -18,6 +18,7 @@ enum {
     DRAINING_MILLISECONDS = 10,
     GRACE_SECONDS = 3,
     SOCKETS_AT_ONCE = 32,
+    BUSY_ROUNDS = 8,
 };
 
 struct loop {
@@ -27,6 +28,7 @@ struct loop {
     int inbox[2]; /* a pipe of accepted sockets */
     int alarm;
     peers peers;
+    unsigned busy_rounds;
     int64_t deadline; /* set once the inbox has ended */
     _Atomic int64_t heartbeat;
 };
@@ -128,6 +130,9 @@ static void await_events(loop *self, int events)
 {
     MHD_UNSIGNED_LONG_LONG due = SWEEP_MILLISECONDS;
     MHD_get_timeout(self->daemon, &due);
+    /* While a transfer keeps it busy, the other sources can wait a few rounds. */
+    if (due == 0 && ++self->busy_rounds % BUSY_ROUNDS)
+        return;
     due = MIN(due, self->deadline ? DRAINING_MILLISECONDS : SWEEP_MILLISECONDS);
     struct pollfd sources[] = {{.fd = self->deadline ? -1 : self->inbox[0], .events = POLLIN},
                                {.fd = self->alarm, .events = POLLIN},

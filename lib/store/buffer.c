@@ -5,24 +5,24 @@
 #include <sys/param.h>
 
 enum {
-    SMALLEST_MAPPED = 2 << 20,
+    SMALLEST_POOLED = 128 << 10,
     SMALLEST_ALIGNED = 1 << 10, /* below this, aligning wastes more than it gains */
     CACHE_LINE = 64,
 };
 
-static bool is_mapped(size_t bytes)
+static bool is_pooled(size_t bytes)
 {
-    return bytes >= SMALLEST_MAPPED;
+    return bytes >= SMALLEST_POOLED;
 }
 
-static store_buffer *new_mapped(tl_context *cx, store_memory *memory, size_t bytes,
+static store_buffer *new_pooled(tl_context *cx, store_memory *memory, size_t bytes,
                                 store_contents contents)
 {
     store_buffer *buffer = store_calloc(cx, 1, sizeof *buffer);
     if (!buffer)
         return NULL;
     buffer->charged = bytes;
-    buffer->data = store_memory_map(cx, memory, &buffer->charged, contents == STORE_ZEROED);
+    buffer->data = store_memory_take(cx, memory, &buffer->charged, contents == STORE_ZEROED);
     if (buffer->data)
         return buffer;
     free(buffer);
@@ -53,7 +53,7 @@ static store_buffer *new_inline(tl_context *cx, store_memory *memory, size_t byt
 store_buffer *store_buffer_new(tl_context *cx, store_memory *memory, size_t bytes,
                                store_contents contents)
 {
-    store_buffer *buffer = is_mapped(bytes) ? new_mapped(cx, memory, bytes, contents)
+    store_buffer *buffer = is_pooled(bytes) ? new_pooled(cx, memory, bytes, contents)
                                             : new_inline(cx, memory, bytes, contents);
     if (buffer) {
         buffer->bytes = bytes;
@@ -109,8 +109,8 @@ void store_buffer_unref(store_buffer *buffer)
     if (!buffer || atomic_fetch_sub(&buffer->references, 1) > 1)
         return;
     tl_device_buffer_free(buffer->on_device);
-    if (buffer->data && is_mapped(buffer->bytes))
-        store_memory_unmap(buffer->memory, buffer->data, buffer->charged);
+    if (buffer->data && is_pooled(buffer->bytes))
+        store_memory_put_back(buffer->memory, buffer->data, buffer->charged);
     else
         store_memory_release(buffer->memory, buffer->charged);
     free(buffer);
@@ -118,7 +118,7 @@ void store_buffer_unref(store_buffer *buffer)
 
 bool store_buffer_can_stretch(const store_buffer *buffer)
 {
-    return buffer->data && is_mapped(buffer->bytes);
+    return buffer->data && buffer->bytes >= STORE_SMALLEST_MAPPING;
 }
 
 bool store_buffer_stretch(tl_context *cx, store_buffer *buffer, size_t bytes)

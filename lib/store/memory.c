@@ -10,23 +10,25 @@
 
 enum {
     OVERDRAFT = 16 << 20,
-    HUGE_PAGE = 2 << 20,
+    HUGE_PAGE = STORE_SMALLEST_MAPPING,
+    CACHE_LINE = 64,
+    MOST_EXAMINED = 512, /* idle blocks, in one search */
     IDLE_SECONDS = 10,
     AUDIT_STEP = 4 << 20,
 };
 
-/* Faulting in fresh pages costs several times the copy that fills them, so mappings are reused. */
-typedef struct idle_mapping {
-    struct idle_mapping *next;
+/* Faulting in fresh pages costs several times the copy that fills them, so blocks are reused. */
+typedef struct idle_block {
+    struct idle_block *next;
     size_t bytes;
     int64_t idle_since;
-} idle_mapping;
+} idle_block;
 
 struct store_memory {
     pthread_mutex_t mutex; /* guards the next three lines; no system call is made under it */
     size_t limit, used, idle, lent;
-    size_t waste;       /* resident holes in the heap, which count against the limit too */
-    idle_mapping *pool; /* newest first; each header lies in its own mapping */
+    size_t waste;     /* resident holes in the heap, which count against the limit too */
+    idle_block *pool; /* newest first; each header lies in its own block */
 
     atomic_size_t unaudited; /* bytes reserved and released since the waste was measured */
     store_heap heap;
@@ -40,11 +42,23 @@ store_memory *store_memory_new(tl_context *cx, size_t limit)
     return memory;
 }
 
-static void unmap_all(idle_mapping *list)
+/* Smaller ones come from the heap, because the system allows only so many mappings. */
+static bool is_mapping(size_t bytes)
+{
+    return bytes >= STORE_SMALLEST_MAPPING;
+}
+
+static void give_back_all(store_memory *memory, idle_block *list)
 {
     while (list) {
-        idle_mapping *next = list->next;
-        munmap(list, list->bytes);
+        idle_block *next = list->next;
+        if (is_mapping(list->bytes)) {
+            munmap(list, list->bytes);
+        } else {
+            store_heap_note_freed(&memory->heap, list->bytes);
+            memory->unaudited += list->bytes;
+            free(list);
+        }
         list = next;
     }
 }
@@ -52,7 +66,7 @@ static void unmap_all(idle_mapping *list)
 void store_memory_free(store_memory *memory)
 {
     if (memory)
-        unmap_all(memory->pool);
+        give_back_all(memory, memory->pool);
     free(memory);
 }
 
@@ -67,13 +81,13 @@ size_t store_memory_used(store_memory *memory)
     return memory->used;
 }
 
-static void move_out_of_pool(store_memory *memory, idle_mapping **link, idle_mapping **list)
+static void move_out_of_pool(store_memory *memory, idle_block **link, idle_block **list)
 {
-    idle_mapping *mapping = *link;
-    *link = mapping->next;
-    memory->idle -= mapping->bytes;
-    mapping->next = *list;
-    *list = mapping;
+    idle_block *block = *link;
+    *link = block->next;
+    memory->idle -= block->bytes;
+    block->next = *list;
+    *list = block;
 }
 
 static bool fits(size_t taken, size_t bytes, size_t ceiling)
@@ -100,7 +114,7 @@ static bool require_room(tl_context *cx, const store_memory *memory, size_t byte
                    bytes, taken, memory->limit);
 }
 
-static bool take_room(tl_context *cx, store_memory *memory, size_t bytes, idle_mapping **evicted)
+static bool take_room(tl_context *cx, store_memory *memory, size_t bytes, idle_block **evicted)
 {
     LOCK_FOR_SCOPE(&memory->mutex);
     size_t overdraft = bytes <= STORE_PETTY_BYTES ? OVERDRAFT : 0;
@@ -129,9 +143,9 @@ static void audit_if_due(store_memory *memory)
 bool store_memory_reserve(tl_context *cx, store_memory *memory, size_t bytes)
 {
     audit_if_due(memory);
-    idle_mapping *evicted = NULL;
+    idle_block *evicted = NULL;
     bool reserved = take_room(cx, memory, bytes, &evicted);
-    unmap_all(evicted);
+    give_back_all(memory, evicted);
     return reserved;
 }
 
@@ -174,14 +188,19 @@ bool store_memory_require_within_limit(tl_context *cx, store_memory *memory)
 }
 
 /* A mapping that is too long is cut to size, unless that would throw most of it away. */
-static idle_mapping *take_idle(store_memory *memory, size_t bytes)
+static bool suits(size_t size, size_t wanted)
+{
+    return size == wanted || (is_mapping(wanted) && size > wanted && size / 2 <= wanted);
+}
+
+static idle_block *take_idle(store_memory *memory, size_t bytes)
 {
     LOCK_FOR_SCOPE(&memory->mutex);
-    idle_mapping **best = NULL, *taken = NULL;
-    for (idle_mapping **link = &memory->pool; *link; link = &(*link)->next) {
-        size_t size = (*link)->bytes;
-        if (size >= bytes && size / 2 <= bytes && (!best || size < (*best)->bytes))
+    idle_block **best = NULL, **link = &memory->pool, *taken = NULL;
+    for (int i = 0; *link && i < MOST_EXAMINED && !(best && (*best)->bytes == bytes); i++) {
+        if (suits((*link)->bytes, bytes) && (!best || (*link)->bytes < (*best)->bytes))
             best = link;
+        link = &(*link)->next;
     }
     if (best) {
         move_out_of_pool(memory, best, &taken);
@@ -212,19 +231,27 @@ static void *give_up(tl_context *cx, store_memory *memory, size_t reserved)
     return NULL;
 }
 
-void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed)
+static void *obtain(size_t bytes, bool zeroed)
+{
+    if (is_mapping(bytes))
+        return map_aligned(bytes);
+    void *block = aligned_alloc(CACHE_LINE, bytes);
+    return block && zeroed ? memset(block, 0, bytes) : block;
+}
+
+void *store_memory_take(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed)
 {
     *bytes = roundup(*bytes, (size_t)getpagesize());
-    idle_mapping *idle = zeroed ? NULL : take_idle(memory, *bytes);
+    idle_block *idle = zeroed && is_mapping(*bytes) ? NULL : take_idle(memory, *bytes);
     if (idle) {
         if (idle->bytes > *bytes)
             munmap((char *)idle + *bytes, idle->bytes - *bytes);
-        return idle;
+        return zeroed ? memset(idle, 0, *bytes) : idle;
     }
     if (!store_memory_reserve(cx, memory, *bytes))
         return NULL;
-    void *pages = map_aligned(*bytes);
-    return pages ? pages : give_up(cx, memory, *bytes);
+    void *block = obtain(*bytes, zeroed);
+    return block ? block : give_up(cx, memory, *bytes);
 }
 
 void *store_memory_remap(tl_context *cx, store_memory *memory, void *pages, size_t old_bytes,
@@ -240,22 +267,22 @@ void *store_memory_remap(tl_context *cx, store_memory *memory, void *pages, size
     return give_up(cx, memory, *bytes - old_bytes);
 }
 
-void store_memory_unmap(store_memory *memory, void *pages, size_t bytes)
+void store_memory_put_back(store_memory *memory, void *pages, size_t bytes)
 {
-    idle_mapping *mapping = pages;
-    *mapping = (idle_mapping){.bytes = bytes, .idle_since = store_now()};
+    idle_block *block = pages;
+    *block = (idle_block){.bytes = bytes, .idle_since = store_now()};
     LOCK_FOR_SCOPE(&memory->mutex);
-    mapping->next = memory->pool;
-    memory->pool = mapping;
+    block->next = memory->pool;
+    memory->pool = block;
     memory->used -= bytes;
     memory->idle += bytes;
 }
 
-static idle_mapping *take_stale(store_memory *memory)
+static idle_block *take_stale(store_memory *memory)
 {
     LOCK_FOR_SCOPE(&memory->mutex);
-    idle_mapping *stale = NULL;
-    for (idle_mapping **link = &memory->pool; *link;) {
+    idle_block *stale = NULL;
+    for (idle_block **link = &memory->pool; *link;) {
         if (store_now() - (*link)->idle_since > IDLE_SECONDS * STORE_SECOND)
             move_out_of_pool(memory, link, &stale);
         else
@@ -266,6 +293,6 @@ static idle_mapping *take_stale(store_memory *memory)
 
 void store_memory_trim(store_memory *memory)
 {
-    unmap_all(take_stale(memory));
+    give_back_all(memory, take_stale(memory));
     audit_if_due(memory);
 }

@@ -1,4 +1,4 @@
-/* The memory budget, and the pool of large mappings that shares it. */
+/* The memory budget, and the pool of large blocks that shares it. */
 #ifndef STORE_MEMORY_H
 #define STORE_MEMORY_H
 
@@ -17,7 +17,7 @@ void store_memory_free(store_memory *memory);
 
 size_t store_memory_limit(const store_memory *memory);
 
-/* Idle mappings do not count: they give way as soon as the room is wanted. */
+/* Idle blocks do not count: they give way as soon as the room is wanted. */
 size_t store_memory_used(store_memory *memory);
 
 /* Fails with TL_OUT_OF_MEMORY, or with TL_BUSY if the end of a snapshot may make the room. */
@@ -35,14 +35,16 @@ void store_memory_take_back(store_memory *memory, size_t bytes);
 void store_memory_overdraw(store_memory *memory, size_t bytes);
 bool store_memory_require_within_limit(tl_context *cx, store_memory *memory);
 
-/*
- * Reserves and maps at least *bytes, and sets *bytes to the real size. Unless `zeroed`, the pages
- * may hold an earlier array's contents.
- */
-void *store_memory_map(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed);
-void store_memory_unmap(store_memory *memory, void *pages, size_t bytes);
+enum { STORE_SMALLEST_MAPPING = 2 << 20 };
 
-/* Lengthens a mapping in the same way, without a copy. It may move. NULL leaves it as it was. */
+/*
+ * Reserves a block of at least *bytes, and sets *bytes to the real size. Unless `zeroed`, it may
+ * hold an earlier array's contents.
+ */
+void *store_memory_take(tl_context *cx, store_memory *memory, size_t *bytes, bool zeroed);
+void store_memory_put_back(store_memory *memory, void *pages, size_t bytes);
+
+/* Lengthens a block that is a mapping, without a copy. It may move. NULL leaves it as it was. */
 void *store_memory_remap(tl_context *cx, store_memory *memory, void *pages, size_t old_bytes,
                          size_t *bytes);
 

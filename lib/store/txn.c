@@ -9,8 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* About what a hand-over to another thread costs, in bytes copied. */
-enum { BRIEF_COST = 512 << 10 };
+/* This takes some tens of microseconds, as a hand-over to another thread and back does. */
+enum { BRIEF_COST = 2 << 20 };
 
 typedef struct store_scratch {
     struct store_scratch *next;
