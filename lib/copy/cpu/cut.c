@@ -30,9 +30,14 @@ static int64_t tile_side(const struct plan *plan)
     return plan->method == METHOD_TRANSPOSE ? LINE_SIZE / plan->from_cell : 1;
 }
 
-static bool rows_touch(const struct plan *plan)
+/* How many rows on lies the one that begins where a row ends, or 0 if there is none. */
+static int64_t distance_to_sequel(const struct plan *plan)
 {
-    return plan->rows.rank > 0 && plan->rows.axes[0].to == plan->columns.count * plan->to_cell;
+    int64_t distance = 1;
+    for (int i = 0; i < plan->rows.rank; distance *= plan->rows.axes[i++].size)
+        if (plan->rows.axes[i].to == plan->columns.count * plan->to_cell)
+            return distance;
+    return 0;
 }
 
 static int64_t strip_size(const struct plan *plan)
@@ -51,7 +56,7 @@ static int64_t burst_size(const struct plan *plan)
 static int64_t table_width(const struct plan *plan)
 {
     int64_t whole = plan->columns.count * plan->to_cell;
-    if (rows_touch(plan) && whole % LINE_SIZE != 0 &&
+    if (distance_to_sequel(plan) == 1 && whole % LINE_SIZE != 0 &&
         plan->columns.count * plan_wider_cell(plan) <= MOST_WHOLE_WIDTH)
         return whole;
     int64_t width = plan->streams ? STREAMED_WIDTH : CACHED_WIDTH;
@@ -113,7 +118,8 @@ static void cut_strips(struct plan *plan)
         plan_has_column_table(plan) || !(plan_is_staged(plan) || plan->prefetches);
     plan->strip_columns = takes_whole_rows ? widest : even_columns(plan, burst_size(plan));
     widest = MIN(widest, plan->strip_columns + plan->strip_columns / 2);
-    plan->rows_follow = widest == plan->columns.count && rows_touch(plan);
+    int64_t sequel = widest == plan->columns.count ? distance_to_sequel(plan) : 0;
+    plan->slot_period = sequel > 0 ? sequel : STREAM_SLOTS;
 
     int64_t width = widest * plan_wider_cell(plan);
     int64_t rows = roundup(MAX(1, strip_size(plan) / width), rows_that_go_together(plan));

@@ -72,11 +72,12 @@ struct kernels {
 
     /*
      * These write a strip's rows from `from`, where they lie packed. Streaming writes whole lines
-     * past the cache, and may read a line to either side of `from`. Each row has a slot of its own,
-     * unless they are joined: then they mostly follow one another, and share slot 0.
+     * past the cache, and may read a line to either side of `from`. A row's slot is its number
+     * modulo `slot_period`. Joined rows mostly follow one another, and share slot 0.
      */
     void (*scatter)(const struct strip *strip, int64_t column_step);
-    void (*stream_rows)(struct streamer *streamer, const struct strip *strip, int64_t first_slot);
+    void (*stream_rows)(struct streamer *streamer, const struct strip *strip, int64_t first_row,
+                        int64_t slot_period);
     void (*stream_joined)(struct streamer *streamer, const struct strip *strip);
 
     /* Writes what waits, and makes everything streamed visible to other threads. */

@@ -41,8 +41,7 @@ struct plan {
     uintptr_t destination;    /* of address 0; only its alignment matters */
     bool prefetches, streams; /* wishes, which planning may turn down */
 
-    bool scatters;    /* the cells of a row have gaps between them */
-    bool rows_follow; /* a panel has whole rows, and each begins where the one before ends */
+    bool scatters; /* the cells of a row have gaps between them */
     enum method method;
     tl_dtype to_type, from_type;
     int64_t to_offset, from_offset; /* bytes */
@@ -52,7 +51,8 @@ struct plan {
 
     struct cut column_cut, row_cut;
     int64_t strip_rows, strip_columns;
-    int64_t burst_rows; /* the rows of a strip that are written between two prefetches */
+    int64_t burst_rows;  /* the rows of a strip that are written between two prefetches */
+    int64_t slot_period; /* rows this far apart stream through one slot: each continues the last */
     struct shuffle shuffle;
 };
 

@@ -83,10 +83,10 @@ static void write_burst(struct run *run, struct strip *burst, int64_t first_row)
     }
     if (plan->scatters)
         plan->kernels->scatter(burst, plan->columns.axes[0].to);
-    else if (plan->rows_follow)
+    else if (plan->slot_period == 1)
         plan->kernels->stream_joined(&run->streamer, burst);
     else
-        plan->kernels->stream_rows(&run->streamer, burst, first_row);
+        plan->kernels->stream_rows(&run->streamer, burst, first_row, plan->slot_period);
 }
 
 static void prefetch_for(struct run *run, const struct strip *strip)

@@ -53,6 +53,7 @@ TEST(short_axes_that_either_side_could_take)
 {
     CHECK_EXAMPLE(4, {16, 5, 8, 64}, {1, 128, 16, 640});
     CHECK_EXAMPLE(4, {3, 9, 15, 13}, {1, 45, 3, 405});
+    CHECK_EXAMPLE(4, {3, 30, 19, 51}, {1, 2907, 3, 57});
     CHECK_EXAMPLE(4, {5, 3, 61, 11}, {183, 61, 1, 915});
 }
 

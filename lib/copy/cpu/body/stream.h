@@ -94,13 +94,16 @@ ALWAYS_INLINE void stream_bytes(struct streamer *streamer, int64_t slot, char *t
     }
 }
 
-static void stream_rows(struct streamer *streamer, const struct strip *shared, int64_t first_slot)
+static void stream_rows(struct streamer *streamer, const struct strip *shared, int64_t first_row,
+                        int64_t slot_period)
 {
     struct strip strip = *shared;
     int64_t size = strip.columns * strip.cell_size;
-    for (int64_t row = 0; row < strip.rows; row++)
-        stream_bytes(streamer, first_slot + row, strip.to + strip.row_to[row],
-                     strip.from + row * size, size);
+    int64_t slot = first_row < slot_period ? first_row : first_row % slot_period;
+    for (int64_t row = 0; row < strip.rows; row++) {
+        stream_bytes(streamer, slot, strip.to + strip.row_to[row], strip.from + row * size, size);
+        slot = slot + 1 < slot_period ? slot + 1 : 0;
+    }
 }
 
 static void stream_joined(struct streamer *streamer, const struct strip *strip)
