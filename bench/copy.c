@@ -27,7 +27,7 @@ static struct {
     long seed;
     int threads;
     const char *isa, *match;
-    int baseline, is_quick, is_verbose, is_json;
+    int is_relative, is_quick, is_verbose, is_json;
 } options = {.seed = 1, .threads = 1, .match = ""};
 
 static struct result {
@@ -43,7 +43,7 @@ static void parse_options(int argc, char **argv)
         {"threads", required_argument, NULL, 't'},
         {"isa", required_argument, NULL, 'i'},
         {"match", required_argument, NULL, 'm'},
-        {"relative", no_argument, &options.baseline, BASELINE_DEFAULT_ENGINE},
+        {"relative", no_argument, &options.is_relative, true},
         {"quick", no_argument, &options.is_quick, true},
         {"verbose", no_argument, &options.is_verbose, true},
         {"json", no_argument, &options.is_json, true},
@@ -90,7 +90,8 @@ static void print_json(const char *row, const struct bench_case *run, struct tim
 
 static double run_case(tl_engine *engine, const char *row, const struct bench_case *run)
 {
-    struct timing timing = time_case(engine, run, (enum baseline)options.baseline);
+    struct timing timing =
+        time_case(engine, run, (struct method){options.is_relative, options.threads > 1});
     struct result *result = &results[result_count];
     result->ratio = timing.baseline_seconds / timing.seconds;
     snprintf(result->line, sizeof result->line, "  %5.2fx %6.1f GB/s  %-10s %-9s  %s",
@@ -162,8 +163,8 @@ int main(int argc, char **argv)
         errx(EXIT_FAILURE, "%s", cx.message);
     if (!options.is_json)
         printf("Speed as a ratio to %s: %s, %d thread(s), seed %ld. GB/s are read + written.\n",
-               options.baseline == BASELINE_MEMCPY ? "memcpy" : "the default engine",
-               tl_engine_isa(engine), options.threads, options.seed);
+               options.is_relative ? "the default engine" : "memcpy", tl_engine_isa(engine),
+               options.threads, options.seed);
 
     for (int i = optind; i < argc; i++)
         run_family(engine, find_family(argv[i]));

@@ -26,7 +26,10 @@ struct family {
 
 extern const struct family families[]; /* ends with a NULL name */
 
-enum baseline { BASELINE_MEMCPY, BASELINE_DEFAULT_ENGINE };
+struct method {
+    bool is_relative; /* the baseline is the default engine, in place of memcpy */
+    bool has_helpers; /* so the wall clock counts, in place of the calling thread's */
+};
 
 struct timing {
     double seconds;
@@ -37,7 +40,7 @@ struct timing {
 
 /* The best of several runs. It exits if the result is wrong. */
 struct timing time_case(tl_engine *engine, const struct bench_case *bench_case,
-                        enum baseline baseline);
+                        struct method method);
 
 int64_t count_of(const tl_view *view);
 

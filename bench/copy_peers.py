@@ -11,6 +11,7 @@ import importlib.util
 import json
 import statistics
 import sys
+import time
 import timeit
 from collections import defaultdict
 from collections.abc import Callable
@@ -29,13 +30,17 @@ Times = dict[str, float]  # seconds, for memcpy and each program that can make t
 
 ARRAY_SIZE = 512 << 20
 LEAST_TIMED = 2 << 20
-ROUNDS = 2
+ROUNDS = 4
+ENOUGH_SECONDS = 0.2
 PROGRAMS = ("tensord", "NumPy", "PyTorch")
 
 
 def best_time(work: Callable[[], object], size: int) -> float:
     repeats = -(-LEAST_TIMED // size)
-    return min(timeit.repeat(work, number=repeats, repeat=ROUNDS)) / repeats
+    times: list[float] = []
+    while len(times) < ROUNDS and sum(times) < ENOUGH_SECONDS:
+        times.append(timeit.timeit(work, timer=time.thread_time, number=repeats))
+    return min(times) / repeats
 
 
 def numpy_view(memory: Bytes, view: Case) -> NDArray[Any]:

@@ -20,6 +20,7 @@ enum {
 };
 
 static char *source, *destination;
+static clockid_t timer;
 
 static char *allocate(size_t size)
 {
@@ -46,7 +47,7 @@ static void prepare_memory(void)
 static double now(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(timer, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
@@ -138,10 +139,11 @@ static const char *kernel_of(tl_context *cx, tl_engine *engine, const struct ben
 }
 
 struct timing time_case(tl_engine *engine, const struct bench_case *bench_case,
-                        enum baseline baseline)
+                        struct method method)
 {
     if (!source)
         prepare_memory();
+    timer = method.has_helpers ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
     struct bench_case run = *bench_case;
     run.to.data = destination;
     run.from.data = source;
@@ -153,8 +155,8 @@ struct timing time_case(tl_engine *engine, const struct bench_case *bench_case,
                           kernel_of(&cx, engine, &run)};
     int64_t repeats = howmany(LEAST_TIMED, best.bytes);
     for (int round = 0; round < ROUNDS; round++) {
-        double seconds = baseline == BASELINE_MEMCPY ? time_memcpy(best.bytes, repeats)
-                                                     : time_copy(&cx, NULL, &run, repeats);
+        double seconds = method.is_relative ? time_copy(&cx, NULL, &run, repeats)
+                                            : time_memcpy(best.bytes, repeats);
         best.baseline_seconds = fmin(best.baseline_seconds, seconds);
         best.seconds = fmin(best.seconds, time_copy(&cx, engine, &run, repeats));
     }
