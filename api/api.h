@@ -88,7 +88,8 @@ typedef struct api_bytes {
     size_t length;
 } api_bytes;
 
-enum { API_MOST_HEADERS = 6 };
+/* libmicrohttpd stalls on a reply of more parts than one system call takes. */
+enum { API_MOST_HEADERS = 6, API_MOST_TAILS = 1000 };
 
 /* It lasts until the request is closed. The body is `head`, then any tails or pieces. */
 typedef struct api_reply {

@@ -12,7 +12,7 @@ typedef struct export
 {
     api_request *request;
     const tl_dtype *floats_as;
-    bool are_packed;
+    bool are_packed; /* and few enough to be sent from where they lie */
 }
 export;
 
@@ -60,7 +60,8 @@ static bool add_member(const export *self, const member *each, size_t *position)
 bool group_export(api_request *request, const store_group *group)
 {
     tl_dtype dtype = TL_FLOAT32;
-    export job = {request, field_get(request->query, "dtype") ? &dtype : NULL, true};
+    export job = {request, field_get(request->query, "dtype") ? &dtype : NULL,
+                  group->count <= API_MOST_TAILS};
     if (!field_dtype(request->cx, request->query, "dtype", &dtype) ||
         !group_visit(request, pin_member, &job))
         return false;

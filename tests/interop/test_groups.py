@@ -62,7 +62,7 @@ def in_chunks(chance, file):
         file = file[length:]
 
 
-@pytest.mark.parametrize("count", [0, 1, 20, 600])
+@pytest.mark.parametrize("count", [0, 1, 20, 1100])
 @pytest.mark.parametrize("is_chunked", [False, True])
 def test_safetensors_goes_in_and_comes_out(daemon, chance, count, is_chunked):
     tensors, metadata = random_tensors(chance, count), {"format": "pt", "line\n": '"\t'}
