@@ -24,26 +24,29 @@ bool store_set_aside(tl_context *cx, store *self, store_entry *entry)
     return true;
 }
 
-static bool is_set_aside(store *self, const store_entry *entry)
+/* An entry that nobody else uses needs no waiting for. */
+static bool must_wait_for(tl_context *cx, store *self, store_entry *entry)
 {
     LOCK_FOR_SCOPE(&self->mutex);
-    return entry->cut == self->cut;
+    if (!entry->lock)
+        store_set_aside(cx, self, entry);
+    return entry->lock && entry->cut != self->cut;
 }
 
 /* A flow of writers can keep a reader out, but then the first of them has done the job. */
 static bool see_set_aside(tl_context *cx, store *self, store_entry *entry)
 {
-    while (!is_set_aside(self, entry)) {
+    while (must_wait_for(cx, self, entry)) {
         struct timespec until = store_deadline(LOOK_AGAIN_MILLISECONDS * STORE_MILLISECOND);
-        if (pthread_rwlock_timedrdlock(&entry->lock, &until) != 0)
+        if (pthread_rwlock_timedrdlock(entry->lock, &until) != 0)
             continue;
         pthread_mutex_lock(&self->mutex);
         bool done = store_set_aside(cx, self, entry);
         pthread_mutex_unlock(&self->mutex);
-        pthread_rwlock_unlock(&entry->lock);
+        pthread_rwlock_unlock(entry->lock);
         return done;
     }
-    return true;
+    return tl_ok(cx);
 }
 
 static store_record *take_aside(store *self, store_entry *entry)

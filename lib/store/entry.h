@@ -13,11 +13,10 @@
 #include "lib/store/record.h"
 #include "lib/store/store.h"
 
-#include <bsd/sys/tree.h>
 #include <pthread.h>
 
 typedef struct store_entry {
-    RB_ENTRY(store_entry) links, deadline_links;
+    RB_ENTRY(store_entry) links;
     const char *name;
     struct store_group_entry *group; /* its group, or itself if it is one; or NULL */
     store_record *record;            /* NULL while the name is only being waited for or created */
@@ -25,7 +24,7 @@ typedef struct store_entry {
     uint32_t cut;                    /* the last cut for which that has been settled */
     unsigned users : 31;
     unsigned is_awaited : 1; /* a transaction gave up waiting for the lock */
-    pthread_rwlock_t lock;
+    pthread_rwlock_t *lock;  /* half the size of all the rest, so it lasts only while in use */
 } store_entry;
 
 /* A group's key is its name after a control character, which no array's name has. */
@@ -63,7 +62,7 @@ struct store {
 
     pthread_mutex_t mutex;
     RB_HEAD(store_tree, store_entry) tree;
-    RB_HEAD(store_deadlines, store_entry) deadlines; /* the entries whose records expire */
+    RB_HEAD(store_deadlines, store_timer) deadlines;
     size_t count;
     int64_t last_version;
     uint64_t changes;
@@ -71,7 +70,7 @@ struct store {
     int64_t version_at_cut;
 };
 
-/* Finds or adds the entry, which then stays in the tree until it is left. */
+/* Finds or adds the entry, with its lock. It then stays in the tree until it is left. */
 store_entry *store_enter(tl_context *cx, store *self, const char *name);
 void store_leave(store *self, store_entry *entry);
 
@@ -94,6 +93,9 @@ static inline size_t store_entry_size(const char *name)
 }
 
 /* The rest need the store's mutex. */
+
+/* Sees that an entry which has a user has its lock. */
+bool store_equip(tl_context *cx, store_entry *entry);
 
 store_entry *store_find(store *self, const char *name);
 int64_t store_next_version(store *self);

@@ -70,7 +70,7 @@ static bool claim_member(void *closure, store_entry *entry)
     if (!store_txn_claim_entry(txn, entry, STORE_WRITE))
         return false;
     entry->users++;
-    return true;
+    return store_equip(txn->cx, entry);
 }
 
 bool store_txn_claim_members(store_txn *txn)

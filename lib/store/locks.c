@@ -100,8 +100,8 @@ static bool lock_slot(store_txn *txn, store_slot *slot)
         return false;
     store_entry *entry = slot->entry;
     bool writes = slot->access == STORE_WRITE;
-    if (!acquire_briefly(&entry->lock, writes) &&
-        !(txn->patient && acquire_patiently(txn->store, &entry->lock, writes))) {
+    if (!acquire_briefly(entry->lock, writes) &&
+        !(txn->patient && acquire_patiently(txn->store, entry->lock, writes))) {
         slot->entry = NULL;
         (txn->patient ? store_give_up : store_leave)(txn->store, entry);
         return tl_fail(txn->cx, TL_BUSY, "the array is locked");
@@ -144,7 +144,7 @@ static void unlock_slot(store_slot *slot)
     if (record && record->buffer->being_written)
         record->buffer->being_written = false;
     store_record_free(slot->draft);
-    pthread_rwlock_unlock(&slot->entry->lock);
+    pthread_rwlock_unlock(slot->entry->lock);
 }
 
 /* Groups go last, so that their next holder meets no write that is still being tidied up. */

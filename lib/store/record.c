@@ -19,15 +19,15 @@ static const char *keep_text(char **room, const char *text)
     return kept;
 }
 
-static size_t size_without_texts(int rank)
+static size_t size_without_texts(int rank, const store_traits *traits)
 {
-    return offsetof(store_record, axes[rank]);
+    return offsetof(store_record, axes[rank]) + (traits->ttl ? sizeof(store_timer) : 0);
 }
 
 store_record *store_record_draft(tl_context *cx, const store_array *array, size_t overhead)
 {
     const tl_layout *layout = &array->layout;
-    size_t size = size_without_texts(layout->rank);
+    size_t size = size_without_texts(layout->rank, &array->traits);
     store_record *record = store_calloc(cx, 1, size);
     if (!record)
         return NULL;
@@ -52,10 +52,11 @@ bool store_record_settle(tl_context *cx, store_record **record)
     size_t more = text_size(borrowed.dims) + text_size(borrowed.declaration);
     if (more == 0)
         return true;
-    store_record *settled = realloc(*record, size_without_texts((*record)->rank) + more);
+    size_t size = size_without_texts((*record)->rank, &borrowed);
+    store_record *settled = realloc(*record, size + more);
     if (!settled)
         return store_fail_on_memory(cx);
-    char *room = (char *)&settled->axes[settled->rank];
+    char *room = (char *)settled + size;
     settled->traits.dims = keep_text(&room, borrowed.dims);
     settled->traits.declaration = keep_text(&room, borrowed.declaration);
     settled->charged += (uint32_t)more;

@@ -4,16 +4,29 @@
 
 #include "lib/store/array.h"
 
+#include <bsd/sys/tree.h>
+
+/* A place among the arrays that expire. Only a record with a ttl has one. */
+typedef struct store_timer {
+    RB_ENTRY(store_timer) links;
+    struct store_entry *entry;
+} store_timer;
+
 typedef struct store_record {
     store_buffer *buffer; /* referenced */
     int64_t first_address, version, expires_at, offset;
-    store_traits traits; /* its texts follow the axes, once it is settled */
+    store_traits traits;
     uint32_t charged;
     uint8_t dtype, rank;
     struct {
         int64_t size, stride;
-    } axes[];
+    } axes[]; /* then its timer, and once it is settled, its texts */
 } store_record;
+
+static inline store_timer *store_record_timer(store_record *record)
+{
+    return (store_timer *)&record->axes[record->rank];
+}
 
 /*
  * A draft borrows the array's texts until it is settled, which may move it. It is charged to the

@@ -14,13 +14,13 @@ static int compare_entries(const store_entry *a, const store_entry *b)
 
 RB_GENERATE_INTERNAL(store_tree, store_entry, links, compare_entries, MAYBE_UNUSED)
 
-static int compare_deadlines(const store_entry *a, const store_entry *b)
+static int compare_timers(const store_timer *a, const store_timer *b)
 {
-    int64_t first = a->record->expires_at, second = b->record->expires_at;
-    return first == second ? compare_entries(a, b) : first < second ? -1 : 1;
+    int64_t first = a->entry->record->expires_at, second = b->entry->record->expires_at;
+    return first == second ? compare_entries(a->entry, b->entry) : first < second ? -1 : 1;
 }
 
-RB_GENERATE_INTERNAL(store_deadlines, store_entry, deadline_links, compare_deadlines, MAYBE_UNUSED)
+RB_GENERATE_INTERNAL(store_deadlines, store_timer, links, compare_timers, MAYBE_UNUSED)
 
 store *store_new(tl_context *cx, store_memory *memory, tl_engine *engine, store_waker waker)
 {
@@ -65,11 +65,15 @@ static size_t charge_of_group(const char *key)
     return store_entry_size(key) + sizeof(store_group_entry) - sizeof(store_entry);
 }
 
-static void remove_if_unused(store *self, store_entry *entry)
+static void tidy_up(store *self, store_entry *entry)
 {
     store_group_entry *group = entry->group;
     bool is_group = store_is_group_key(entry->name);
-    if (entry->users || entry->record || entry->aside || (is_group && group->members))
+    if (entry->users)
+        return;
+    free(entry->lock);
+    entry->lock = NULL;
+    if (entry->record || entry->aside || (is_group && group->members))
         return;
     RB_REMOVE(store_tree, &self->tree, entry);
     if (is_group)
@@ -77,7 +81,7 @@ static void remove_if_unused(store *self, store_entry *entry)
     free(entry);
     if (group && !is_group) {
         group->members--;
-        remove_if_unused(self, &group->entry);
+        tidy_up(self, &group->entry);
     }
 }
 
@@ -88,8 +92,6 @@ static store_entry *insert(tl_context *cx, store *self, const char *name, size_t
     if (!entry)
         return NULL;
     entry->name = memcpy((char *)entry + head_size, name, name_size);
-    /* By default, a steady flow of readers would keep a writer out for ever. */
-    entry->lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     RB_INSERT(store_tree, &self->tree, entry);
     return entry;
 }
@@ -112,11 +114,23 @@ static store_entry *add_array(tl_context *cx, store *self, const char *name)
         return entry;
     entry->group = find_or_add_group(cx, self, store_group_key(key, name));
     if (!entry->group) {
-        remove_if_unused(self, entry);
+        tidy_up(self, entry);
         return NULL;
     }
     entry->group->members++;
     return entry;
+}
+
+bool store_equip(tl_context *cx, store_entry *entry)
+{
+    if (entry->lock)
+        return true;
+    entry->lock = malloc(sizeof *entry->lock);
+    if (!entry->lock)
+        return store_fail_on_memory(cx);
+    /* By default, a steady flow of readers would keep a writer out for ever. */
+    *entry->lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    return true;
 }
 
 store_entry *store_enter(tl_context *cx, store *self, const char *name)
@@ -126,6 +140,10 @@ store_entry *store_enter(tl_context *cx, store *self, const char *name)
                                                   : store_find(self, name);
     if (!entry && !store_is_group_key(name))
         entry = add_array(cx, self, name);
+    if (entry && !store_equip(cx, entry)) {
+        tidy_up(self, entry);
+        return NULL;
+    }
     if (entry)
         entry->users++;
     return entry;
@@ -138,7 +156,7 @@ static bool leave(store *self, store_entry *entry, bool gives_up)
     entry->users--;
     bool wakes = gives_up ? entry->users == 0 : entry->is_awaited;
     entry->is_awaited = gives_up && !wakes;
-    remove_if_unused(self, entry);
+    tidy_up(self, entry);
     return wakes;
 }
 
@@ -203,10 +221,12 @@ void store_exchange(store *self, store_entry *entry, store_record **record)
 {
     store_record *old = entry->record;
     if (old && old->expires_at)
-        RB_REMOVE(store_deadlines, &self->deadlines, entry);
+        RB_REMOVE(store_deadlines, &self->deadlines, store_record_timer(old));
     entry->record = *record;
-    if (entry->record && entry->record->expires_at)
-        RB_INSERT(store_deadlines, &self->deadlines, entry);
+    if (entry->record && entry->record->expires_at) {
+        store_record_timer(entry->record)->entry = entry;
+        RB_INSERT(store_deadlines, &self->deadlines, store_record_timer(entry->record));
+    }
     *record = old;
     tally(self, entry, old, -1);
     tally(self, entry, entry->record, 1);
@@ -216,14 +236,15 @@ void store_exchange(store *self, store_entry *entry, store_record **record)
 static store_record *take_expired(store *self)
 {
     LOCK_FOR_SCOPE(&self->mutex);
-    store_entry *entry = RB_MIN(store_deadlines, &self->deadlines);
-    while (entry && entry->users > 0)
-        entry = RB_NEXT(store_deadlines, &self->deadlines, entry);
+    store_timer *timer = RB_MIN(store_deadlines, &self->deadlines);
+    while (timer && timer->entry->users > 0)
+        timer = RB_NEXT(store_deadlines, &self->deadlines, timer);
+    store_entry *entry = timer ? timer->entry : NULL;
     store_record *record = NULL;
     if (entry && !store_record_is_live(entry->record)) {
         store_next_version(self);
         store_exchange(self, entry, &record);
-        remove_if_unused(self, entry);
+        tidy_up(self, entry);
     }
     return record;
 }
