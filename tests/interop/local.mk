@@ -14,6 +14,7 @@ EXTRA_DIST += \
 	tests/interop/ruff.toml \
 	tests/interop/run.sh \
 	tests/interop/service.py \
+	tests/interop/states \
 	tests/interop/test_access.py \
 	tests/interop/test_append.py \
 	tests/interop/test_batches.py \
@@ -35,6 +36,7 @@ EXTRA_DIST += \
 	tests/interop/test_roles.py \
 	tests/interop/test_safetensors.py \
 	tests/interop/test_search.py \
+	tests/interop/test_stored_formats.py \
 	tests/interop/test_symbolic.py \
 	tests/interop/test_verify.py \
 	tests/interop/test_zarr.py \
