@@ -10,10 +10,10 @@
 /* One key of each kind, and two that are alike. */
 static const char keys[] = "shape, strides, dims, sizes, offset, ttl, slice, prefix";
 
-static void write_escaped(FILE *out, const char *text)
+static void write_escaped(FILE *out, const char *plain)
 {
-    for (; *text; text++)
-        fprintf(out, "%%%02X", (unsigned char)*text);
+    for (; *plain; plain++)
+        fprintf(out, "%%%02X", (unsigned char)*plain);
 }
 
 static void write_value(FILE *out, json_t *value)
@@ -44,9 +44,9 @@ static void write_value(FILE *out, json_t *value)
 
 static char *write_query(json_t *query)
 {
-    char *text;
+    char *written;
     size_t length;
-    FILE *out = open_memstream(&text, &length);
+    FILE *out = open_memstream(&written, &length);
     PROPERTY(out, "no memory for the query");
     const char *key;
     json_t *value;
@@ -57,7 +57,7 @@ static char *write_query(json_t *query)
         fputc('&', out);
     }
     fclose(out);
-    return text;
+    return written;
 }
 
 /* A real number may come back as the integer that it equals. */
@@ -87,9 +87,9 @@ void fuzz_query(char *input, size_t length)
         PROPERTY(cx.status == TL_BAD_REQUEST, "%s", cx.message);
         return;
     }
-    char *text = write_query(query);
-    PROPERTY(query_parse(&cx, text, keys, &again), "%s", cx.message);
+    char *written = write_query(query);
+    PROPERTY(query_parse(&cx, written, keys, &again), "%s", cx.message);
     PROPERTY(means_the_same(query, again), "%s came back as %s", json_dumps(query, 0),
              json_dumps(again, 0));
-    free(text);
+    free(written);
 }
