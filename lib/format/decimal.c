@@ -2,7 +2,6 @@
 
 #include "lib/format/charconv.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -72,18 +71,7 @@ __attribute__((cold)) static double extreme_to_double(const struct decimal *numb
 
 double decimal_to_double(const struct decimal *number)
 {
-    static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                          1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                          1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    const int64_t last = sizeof exact_powers / sizeof *exact_powers - 1;
-    int64_t exponent = number->exponent;
     double value;
-    if (number->digit_count <= DECIMAL_SHORT_DIGITS && number->integer >> DBL_MANT_DIG == 0 &&
-        -last <= exponent && exponent <= last) {
-        /* Both operands are exact, so the one operation is the only rounding. */
-        value = (double)(int64_t)number->integer;
-        return exponent < 0 ? value / exact_powers[-exponent] : value * exact_powers[exponent];
-    }
     if (number->digit_count <= DECISIVE_DIGITS &&
         charconv_parse_double(number->digits, number->end, &value))
         return value;

@@ -28,6 +28,39 @@ double decimal_to_double(const struct decimal *number);
 /* The sign of magnitude - value, for a finite value above zero. */
 int decimal_compare(const struct decimal *number, double value);
 
+enum { DECIMAL_POWERS_OF_FIVE = 26 };
+
+static inline uint64_t decimal_power_of_five(int exponent)
+{
+    static const uint64_t powers[DECIMAL_POWERS_OF_FIVE] = {1,
+                                                            5,
+                                                            25,
+                                                            125,
+                                                            625,
+                                                            3125,
+                                                            15625,
+                                                            78125,
+                                                            390625,
+                                                            1953125,
+                                                            9765625,
+                                                            48828125,
+                                                            244140625,
+                                                            1220703125,
+                                                            6103515625,
+                                                            30517578125,
+                                                            152587890625,
+                                                            762939453125,
+                                                            3814697265625,
+                                                            19073486328125,
+                                                            95367431640625,
+                                                            476837158203125,
+                                                            2384185791015625,
+                                                            11920928955078125,
+                                                            59604644775390625,
+                                                            298023223876953125};
+    return powers[exponent];
+}
+
 /* The scanner is inline, because most literals need nothing more. */
 
 static inline bool decimal_is_digit(const char *text, const char *end)

@@ -39,15 +39,33 @@ SPECIALISED bool encode_integer(const struct decimal *number, struct element_for
     return magnitude <= ((least_integer(format) & sign) | (greatest_integer(format) & ~sign));
 }
 
-/* Narrows a double's magnitude as if the format had one more binade, so that overflow shows. */
-SPECIALISED uint64_t narrow(uint64_t wide, struct element_format format)
+/* Rounds a magnitude as if the format had one more binade, so that overflow shows. */
+SPECIALISED uint64_t round_unbounded(struct element_value value, struct element_format format)
 {
-    struct element_value value = element_read_float(wide, element_format_of(TL_FLOAT64));
     uint64_t rounded = element_write_magnitude(value, format);
     if (rounded < element_greatest(format))
         return rounded;
     value.exponent--;
     return element_write_magnitude(value, format) + ((uint64_t)1 << format.fraction_bits);
+}
+
+SPECIALISED uint64_t narrow(uint64_t wide, struct element_format format)
+{
+    return round_unbounded(element_read_float(wide, element_format_of(TL_FLOAT64)), format);
+}
+
+/*
+ * integer / 10^places, to 63 bits or more. The last is set if there is a remainder, so the
+ * quotient rounds to any format as the true value does.
+ */
+SPECIALISED struct element_value divide(uint64_t integer, int places)
+{
+    struct element_value top = element_finite(false, integer, 0);
+    struct element_value bottom = element_finite(false, decimal_power_of_five(places), places);
+    unsigned __int128 dividend = (unsigned __int128)top.significand << 63;
+    uint64_t quotient = (uint64_t)(dividend / bottom.significand);
+    bool is_inexact = quotient * bottom.significand != (uint64_t)dividend;
+    return element_finite(false, quotient | is_inexact, top.exponent - bottom.exponent - 63);
 }
 
 static uint64_t bits_of(double value)
@@ -61,7 +79,7 @@ static uint64_t bits_of(double value)
  * The nearest double rounds as the literal itself does, unless it lies midway between two values
  * of the format. Then the digits decide, and the double steps off the midpoint toward them.
  */
-SPECIALISED uint64_t round_once(const struct decimal *number, struct element_format format)
+static uint64_t round_through_double(const struct decimal *number, struct element_format format)
 {
     double nearest = decimal_to_double(number);
     uint64_t wide = bits_of(nearest);
@@ -77,7 +95,11 @@ SPECIALISED uint64_t round_once(const struct decimal *number, struct element_for
 SPECIALISED bool encode_float(const struct decimal *number, struct element_format format,
                               uint64_t *bits)
 {
-    uint64_t magnitude = round_once(number, format);
+    bool is_everyday = number->digit_count <= DECIMAL_SHORT_DIGITS && number->exponent <= 0 &&
+                       -number->exponent < DECIMAL_POWERS_OF_FIVE;
+    uint64_t magnitude =
+        is_everyday ? round_unbounded(divide(number->integer, (int)-number->exponent), format)
+                    : round_through_double(number, format);
     *bits = (uint64_t)number->negative << (format.bits - 1) | magnitude;
     return magnitude <= element_greatest(format);
 }

@@ -1,5 +1,5 @@
 /*
- * Signs and lengths are unpredictable, so digits are made eight at a time in a register, stored
+ * Signs and lengths are unpredictable, so digits are made all at once in a register, stored
  * whole, and partly overwritten. That is what the spare room in TL_LITERAL_SIZE is for.
  */
 #include <tensorlayout/literal.h>
@@ -18,14 +18,28 @@ enum { E8 = 100000000 };
 /* As in Python, numbers from 1e-4 and below 1e16 are written without an exponent. */
 enum { LEAST_PLAIN_EXPONENT = -4, GREATEST_PLAIN_EXPONENT = 15 };
 
-/* One digit to a byte, the first lowest. Each step divides all of its lanes by one multiply. */
+typedef uint64_t two_words __attribute__((vector_size(16)));
+typedef uint16_t eight_lanes __attribute__((vector_size(16)));
+
+/* The first four of eight digits in the low half of a word, and the last four in the high. */
+INLINE uint64_t in_fours(uint64_t value)
+{
+    return (value << 32) - (uint32_t)value / 10000 * ((UINT64_C(10000) << 32) - 1);
+}
+
+/* Eight digits of each value, one to a byte, the first lowest. */
+INLINE two_words sixteen_digits(uint64_t early, uint64_t late)
+{
+    eight_lanes fours = (eight_lanes)(two_words){in_fours(early), in_fours(late)};
+    eight_lanes hundreds = fours / 100;
+    eight_lanes pairs = hundreds | (eight_lanes)((two_words)(fours - hundreds * 100) << 16);
+    eight_lanes tens = pairs / 10;
+    return (two_words)(tens | (pairs - tens * 10) << 8);
+}
+
 INLINE uint64_t eight_digits(uint64_t value)
 {
-    uint64_t lanes = (value << 32) - (uint32_t)value / 10000 * ((UINT64_C(10000) << 32) - 1);
-    uint64_t hundreds = (lanes * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
-    lanes = (lanes << 16) - hundreds * ((100 << 16) - 1);
-    uint64_t tens = (lanes * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-    return (lanes << 8) - tens * ((10 << 8) - 1);
+    return sixteen_digits(value, 0)[0];
 }
 
 INLINE char *put_digits(char *text, uint64_t digits)
@@ -67,8 +81,8 @@ INLINE char *print_signed(char *text, int64_t value)
 /* The number first.rest * 10^exponent. */
 struct scientific {
     char first;
-    unsigned __int128 rest; /* sixteen digits, as from eight_digits */
-    int count;              /* of those, up to the last that is not 0 */
+    two_words rest; /* sixteen digits */
+    int count;      /* of those, up to the last that is not 0 */
     int exponent;
 };
 
@@ -80,35 +94,43 @@ INLINE int without_final_zeros(uint64_t digits)
 INLINE struct scientific to_scientific(struct shortest number, bool is_single)
 {
     uint32_t head = (uint32_t)(is_single ? number.digits : number.digits / E8);
-    uint64_t early = eight_digits(head % E8),
-             late = is_single ? 0 : eight_digits(number.digits % E8);
+    two_words rest = sixteen_digits(head % E8, is_single ? 0 : number.digits % E8);
+    uint64_t early = rest[0], late = is_single ? 0 : rest[1];
     return (struct scientific){
         .first = (char)('0' + head / E8),
-        .rest = (unsigned __int128)late << 64 | early,
+        .rest = rest,
         .count = late ? 8 + without_final_zeros(late) : without_final_zeros(early),
         .exponent = number.exponent,
     };
 }
 
-INLINE void put_sixteen(char *text, unsigned __int128 digits)
+INLINE void put_sixteen(char *text, two_words digits)
 {
-    put_digits(put_digits(text, (uint64_t)digits), (uint64_t)(digits >> 64));
+    digits |= ZEROS;
+    memcpy(text, &digits, sizeof digits);
 }
 
+/* Leaves a gap after `count` digits, from 0 to 7, and so drops the last. */
+INLINE uint64_t with_gap(uint64_t digits, int count)
+{
+    return digits + (digits & UINT64_MAX << 8 * count) * 255;
+}
+
+/* The digits go where they belong in a fraction, and then those before the point move left. */
 INLINE char *print_plain(char *text, struct scientific number)
 {
     int is_small = number.exponent < 0;
     int zeros = -number.exponent * is_small, whole = number.exponent + zeros;
-    char *first = text + zeros + is_small, *tail = text + whole + zeros + 2;
+    char *rest = text + zeros + 2;
     put_digits(text, 0);
-    *first = number.first;
-    put_sixteen(first + 1, number.rest);
+    put_sixteen(rest, number.rest);
     if (whole < 8)
-        put_sixteen(tail, number.rest >> 8 * whole);
+        put_digits(rest - 1, with_gap(number.rest[0], whole));
     else
-        put_digits(tail, (uint64_t)(number.rest >> 8 * whole));
+        put_digits(put_digits(rest - 1, number.rest[0]), with_gap(number.rest[1], whole - 8));
+    text[zeros + is_small] = number.first;
     text[whole + 1] = '.';
-    return tail + (number.count > whole ? number.count - whole : !is_small);
+    return rest + (number.count > whole ? number.count : whole + !is_small);
 }
 
 INLINE char *print_with_exponent(char *text, struct scientific number)

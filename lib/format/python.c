@@ -9,9 +9,12 @@ static int peek(const struct python_text *text)
     return text->at < text->end ? (unsigned char)*text->at : '\0';
 }
 
+/* The sets are so short that a call to strchr would cost more than the search. */
 static bool is_one_of(int character, const char *set)
 {
-    return character != '\0' && strchr(set, character);
+    while (*set && *set != character)
+        set++;
+    return *set != '\0';
 }
 
 static bool take_one_of(struct python_text *text, const char *set)
@@ -23,10 +26,11 @@ static bool take_one_of(struct python_text *text, const char *set)
 
 static bool take(struct python_text *text, const char *word)
 {
-    size_t length = strlen(word);
-    if ((size_t)(text->end - text->at) < length || memcmp(text->at, word, length) != 0)
-        return false;
-    text->at += length;
+    struct python_text ahead = *text;
+    for (; *word; word++, ahead.at++)
+        if (peek(&ahead) != *word)
+            return false;
+    *text = ahead;
     return true;
 }
 

@@ -10,6 +10,7 @@
 #define LIB_FORMAT_SHORTEST_H
 
 #include "lib/array/formats.h"
+#include "lib/format/decimal.h"
 
 /* The value d.ddd * 10^exponent. Zeros pad the digits to 9 for float32 and to 17 for float64. */
 struct shortest {
@@ -40,42 +41,16 @@ ELEMENT_FUNCTION struct shortest shortest_pad(struct shortest number, uint64_t l
 
 ELEMENT_FUNCTION struct shortest shortest_of(uint64_t bits, tl_dtype dtype)
 {
-    static const uint64_t powers_of_five[] = {1,
-                                              5,
-                                              25,
-                                              125,
-                                              625,
-                                              3125,
-                                              15625,
-                                              78125,
-                                              390625,
-                                              1953125,
-                                              9765625,
-                                              48828125,
-                                              244140625,
-                                              1220703125,
-                                              6103515625,
-                                              30517578125,
-                                              152587890625,
-                                              762939453125,
-                                              3814697265625,
-                                              19073486328125,
-                                              95367431640625,
-                                              476837158203125,
-                                              2384185791015625,
-                                              11920928955078125,
-                                              59604644775390625,
-                                              298023223876953125};
     struct element_format format = element_format_of(dtype);
     int halvings =
         element_bias(format) + format.fraction_bits - (int)(bits >> format.fraction_bits);
-    int scale = halvings * 1233 / 4096 + 1; /* 1233 / 4096 is log10(2), closely enough */
-    if (halvings < 1 || (size_t)scale >= sizeof powers_of_five / sizeof *powers_of_five)
+    int scale = (halvings * 1233 >> 12) + 1; /* 1233 / 4096 is log10(2), closely enough */
+    if (halvings < 1 || scale >= DECIMAL_POWERS_OF_FIVE)
         return shortest_of_any(bits, dtype);
 
     uint64_t fraction = bits & element_ones(format.fraction_bits);
     uint64_t significand = fraction | UINT64_C(1) << format.fraction_bits;
-    uint64_t radius = powers_of_five[scale] << (SHORTEST_POINT + scale - halvings - 1);
+    uint64_t radius = decimal_power_of_five(scale) << (SHORTEST_POINT + scale - halvings - 1);
     unsigned __int128 centre = (unsigned __int128)(significand << (65 - SHORTEST_POINT)) * radius;
     uint64_t whole = (uint64_t)(centre >> 64), rest = (uint64_t)centre >> (64 - SHORTEST_POINT);
     uint64_t tens = whole / 10 * 10, past_tens = (whole - tens) << SHORTEST_POINT | rest;

@@ -77,6 +77,26 @@ TEST(a_literal_beside_a_midpoint_is_rounded_once)
     check_parses("7.038531e-26", TL_FLOAT32, 0x15ae43fd);
 }
 
+/* These have at most 19 digits, so one integer division decides them. */
+TEST(a_short_literal_beside_a_midpoint_is_rounded_once)
+{
+    check_parses("2049", TL_FLOAT16, 0x6800);
+    check_parses("2049.000000000000001", TL_FLOAT16, 0x6801);
+    check_parses("2050.999999999999999", TL_FLOAT16, 0x6801);
+    check_parses("2051.0", TL_FLOAT16, 0x6802);
+    check_parses("464.0", TL_FLOAT8_E4M3FN, 0x7e);
+    check_refused("464.0000000000000001", TL_FLOAT8_E4M3FN, TL_BAD_VALUE);
+    for (int round = 0; round < test_rounds(10000, 1000000); round++) {
+        for (tl_dtype dtype = TL_FLOAT32; dtype <= TL_FLOAT64; dtype++) {
+            int bits = dtype == TL_FLOAT32 ? 25 : 54;
+            uint64_t midpoint = test_random() >> (64 - bits) | UINT64_C(1) << (bits - 1) | 1;
+            char text[64];
+            sprintf(text, "%.18Le", ldexpl(midpoint, (int)test_random_between(-30, 64) - bits));
+            check_parses(text, dtype, bits_of(dtype, read_with_libc(text, dtype)));
+        }
+    }
+}
+
 TEST(underflow_keeps_its_sign_and_overflow_is_refused)
 {
     for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++) {
