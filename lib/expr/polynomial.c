@@ -193,21 +193,44 @@ static bool has_factors(term t, term part)
     return found == part.degree;
 }
 
-tl_size poly_divide(tl_context *cx, tl_size a, tl_size b, tl_size *rest)
+static bool fits(term divisor, term t)
+{
+    return magnitude(t.coefficient) >= magnitude(divisor.coefficient) && has_factors(t, divisor);
+}
+
+/*
+ * How often the lead of `b` goes into term `first` of `a`. Later terms of the same degree are taken
+ * along if taking a multiple out cannot change them, which saves a pass over `a` for each.
+ */
+static tl_size next_multiples(tl_context *cx, tl_size a, int first, tl_size b)
 {
     term lead = term_at(b, 0);
+    bool are_independent = !b.terms || term_at(b, 1).degree < lead.degree;
+    int end = first + 1, degree = term_at(a, first).degree;
+    while (are_independent && end < term_count(a) && term_at(a, end).degree == degree)
+        end++;
+    builder out = build_start(cx, end - first);
+    for (int i = first; i < end; i++) {
+        term t = term_at(a, i);
+        if (fits(lead, t))
+            build_add(&out, (wide)t.coefficient / lead.coefficient,
+                      select_factors(cx, t, lead, false));
+    }
+    return build_finish(&out);
+}
+
+tl_size poly_divide(tl_context *cx, tl_size a, tl_size b, tl_size *rest)
+{
     tl_size quotient = tl_int(0);
     /* Taking a multiple out changes only that term and later ones. */
     for (int i = 0; i <= term_count(a) && tl_ok(cx);) {
-        term t = term_at(a, i);
-        if (magnitude(t.coefficient) < magnitude(lead.coefficient) || !has_factors(t, lead)) {
+        if (!fits(term_at(b, 0), term_at(a, i))) {
             i++;
             continue;
         }
-        term part = select_factors(cx, t, lead, false);
-        part.coefficient = (int64_t)((wide)t.coefficient / lead.coefficient);
-        quotient = poly_add_scaled(cx, quotient, 1, poly_of_term(cx, part));
-        a = poly_add_scaled(cx, a, -1, times_term(cx, b, part));
+        tl_size part = next_multiples(cx, a, i, b);
+        quotient = poly_add_scaled(cx, quotient, 1, part);
+        a = poly_add_scaled(cx, a, -1, poly_mul(cx, b, part));
     }
     *rest = a;
     return quotient;

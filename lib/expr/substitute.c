@@ -39,19 +39,27 @@ static tl_size substitute_atom(tl_context *cx, const substitution *s, const atom
     return operations[x->kind](cx, left, substitute(cx, s, x->right));
 }
 
+/* Terms `from` to `to`, inclusive. Adding by halves copies each term few times. */
+static tl_size substitute_terms(tl_context *cx, const substitution *s, tl_size size, int from,
+                                int to)
+{
+    if (from < to) {
+        int middle = (from + to) / 2;
+        tl_size early = substitute_terms(cx, s, size, from, middle);
+        return size_add(cx, early, substitute_terms(cx, s, size, middle + 1, to));
+    }
+    term t = term_at(size, from);
+    tl_size product = tl_int(t.coefficient);
+    for (int k = 0; k < t.degree && tl_ok(cx); k++)
+        product = size_mul(cx, product, substitute_atom(cx, s, t.factors[k]));
+    return product;
+}
+
 tl_size substitute(tl_context *cx, const substitution *s, tl_size size)
 {
     if (!(summary_of(size).symbols & s->replaced) || !work_require(cx, summary_of(size).weight))
         return size;
-    tl_size sum = tl_int(size.constant);
-    for (int i = 0; i < term_count(size) && tl_ok(cx); i++) {
-        term t = term_at(size, i);
-        tl_size product = tl_int(t.coefficient);
-        for (int k = 0; k < t.degree; k++)
-            product = size_mul(cx, product, substitute_atom(cx, s, t.factors[k]));
-        sum = size_add(cx, sum, product);
-    }
-    return sum;
+    return substitute_terms(cx, s, size, 0, term_count(size));
 }
 
 /* The error is the one that the operation would have met, had it come after the substitution. */

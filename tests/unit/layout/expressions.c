@@ -184,6 +184,26 @@ TEST(limits)
     CHECK_INT(status_of_repeated("+(x", ")//y", TL_MAX_NESTING + 1), TL_TOO_COMPLEX);
 }
 
+/* A pass over the whole for each term would take more than the budget. */
+TEST(a_long_polynomial_is_divided_and_substituted_on_a_small_budget)
+{
+    const tl_named_size zero = {"A", tl_int(0)};
+    tl_context cx;
+    tl_size factor, rest;
+    tl_layout layout;
+    tl_context_init(&cx);
+    tl_size_parse(&cx, "A + 1", &factor);
+    tl_size_parse(&cx, "(B+1)*(C+2)*(D+3)*(E+1)*(F+2)*(G+3)*(H+1)*(I+2)*(J+3)", &rest);
+    tl_size product = tl_size_mul(&cx, factor, rest);
+    const char *expected = tl_size_text(&cx, rest);
+    cx.work_left = TL_DEFAULT_WORK / 10;
+    CHECK_TEXT(tl_size_text(&cx, tl_size_floordiv(&cx, product, factor)), expected);
+    CHECK(tl_layout_default(&cx, &layout, (tl_sizes){&product, 1}, tl_int(0)));
+    CHECK(tl_layout_substitute(&cx, &layout, (tl_named_sizes){&zero, 1}));
+    CHECK_TEXT(tl_size_text(&cx, layout.shape[0]), expected);
+    tl_context_destroy(&cx);
+}
+
 TEST(bindings_are_checked)
 {
     tl_context cx;
