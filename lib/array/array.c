@@ -95,11 +95,14 @@ bool tl_array_extract(tl_context *cx, const tl_array *array, tl_sizes index, voi
     return found != NULL;
 }
 
-static bool make_writable(tl_context *cx, tl_array *array)
+static bool is_writable_in_place(tl_context *cx, const tl_array *array)
 {
-    if (atomic_load(&array->storage->holders) == 1 &&
-        tl_layout_is_injective(cx, &array->layout) == TL_TRUE)
-        return true;
+    return atomic_load(&array->storage->holders) == 1 &&
+           tl_layout_is_injective(cx, &array->layout) == TL_TRUE;
+}
+
+static bool become_copy(tl_context *cx, tl_array *array)
+{
     tl_view old;
     tl_layout dense;
     tl_array copy;
@@ -117,9 +120,9 @@ bool tl_array_insert(tl_context *cx, tl_array *array, tl_sizes index, const void
 {
     if (array->is_read_only)
         return tl_fail(cx, TL_IMMUTABLE, "the array is read-only; write to a shared copy of it");
-    if (!find_element(cx, array, index) || !make_writable(cx, array))
-        return false;
     char *found = find_element(cx, array, index);
+    if (found && !is_writable_in_place(cx, array))
+        found = become_copy(cx, array) ? find_element(cx, array, index) : NULL;
     if (found)
         memcpy(found, element, tl_dtype_size(array->dtype));
     return found != NULL;
