@@ -1,5 +1,6 @@
 #include "bench/copy.h"
 
+#include "bench/clock.h"
 #include "lib/array/formats.h"
 
 #include <err.h>
@@ -8,7 +9,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <time.h>
 
 enum {
     ROUNDS = 4,
@@ -42,13 +42,6 @@ static void prepare_memory(void)
         uint64_t finite = (word ^ word >> 32) & UINT64_C(0xbfffbfffbfffbfff);
         memcpy(source + at, &finite, sizeof finite);
     }
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(timer, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
 int64_t count_of(const tl_view *view)

@@ -6,11 +6,12 @@
  * "given" validates the dense layout with two axes swapped, from its shape and strides. "viewed"
  * makes the dense layout, transposes it and slices it first. A size may be an expression.
  */
+#include "bench/clock.h"
+
 #include <tensorlayout.h>
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 enum { RANK = 4, BATCH = 1000 };
 
@@ -56,13 +57,6 @@ static bool run_batch(tl_context *cx, maker *make, char **texts)
     return true;
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 int main(int argc, char **argv)
 {
     if (argc != 2 + RANK) {
@@ -72,15 +66,15 @@ int main(int argc, char **argv)
     maker *make = strcmp(argv[1], "viewed") == 0 ? make_viewed : make_given;
     tl_context cx;
     tl_context_init(&cx);
-    double best = 0, end = seconds() + 0.1;
-    while (seconds() < end) {
-        double start = seconds();
+    double best = 0, end = now() + 0.1;
+    while (now() < end) {
+        double start = now();
         if (!run_batch(&cx, make, argv + 2)) {
             fprintf(stderr, "%s\n", tl_ok(&cx) ? "the layout is not injective" : cx.message);
             tl_context_destroy(&cx);
             return 1;
         }
-        double rate = BATCH / (seconds() - start);
+        double rate = BATCH / (now() - start);
         best = rate > best ? rate : best;
     }
     printf("%.0f\n", best);

@@ -5,6 +5,7 @@ import random
 
 import checkpoints
 import large_calls
+import library
 import scale
 import small_calls
 from report import print_gaps
@@ -28,6 +29,7 @@ ROWS = {
     "checkpoint": checkpoints.load_and_export,
     "reshard": checkpoints.reshard,
     "many-tensors": checkpoints.many_tensors,
+    "library": library.functions,
 }
 
 
