@@ -110,6 +110,21 @@ TEST(so_does_one_whose_chunks_arrive_together)
     check_upload_waits(true);
 }
 
+TEST(an_upload_that_has_all_arrived_goes_on_after_its_wait)
+{
+    hold_snapshot("32M");
+    struct wire *upload = wire_open();
+    wire_cork(upload, true);
+    wire_begin(upload, "PUT /v1/arrays/b?dtype=uint8&shape=16000000",
+               "Transfer-Encoding: chunked\r\n");
+    wire_send_text(upload, "8\r\nfar too \r\n5\r\nshort\r\n0\r\n\r\n");
+    wire_cork(upload, false);
+    CHECK(metric_reaches(WAITING, 2, 2));
+    CHECK_STATUS(DELETE("/v1/arrays/a"), 204);
+    release_snapshot();
+    CHECK_PROBLEM(wire_reply(upload), 422, "shape_mismatch", "13");
+}
+
 TEST(a_full_queue_answers_503_and_small_requests_go_on)
 {
     hold_snapshot("1G");

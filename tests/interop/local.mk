@@ -20,6 +20,7 @@ EXTRA_DIST += \
 	tests/interop/test_batches.py \
 	tests/interop/test_cases.py \
 	tests/interop/test_chains.py \
+	tests/interop/test_crashes.py \
 	tests/interop/test_docs.py \
 	tests/interop/test_draw.py \
 	tests/interop/test_explorer.py \
@@ -37,6 +38,7 @@ EXTRA_DIST += \
 	tests/interop/test_safetensors.py \
 	tests/interop/test_search.py \
 	tests/interop/test_stored_formats.py \
+	tests/interop/test_state.py \
 	tests/interop/test_symbolic.py \
 	tests/interop/test_verify.py \
 	tests/interop/test_zarr.py \
