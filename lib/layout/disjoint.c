@@ -45,13 +45,13 @@ static void look(const lens *through, part *p)
     wide to = from;
     for (int axis = 0; axis < p->rank; axis++) {
         steps[axis] = p->axes[axis].step;
-        to += steps[axis] * p->axes[axis].last;
+        to += (wide)steps[axis] * p->axes[axis].last;
     }
     for (int i = 0; i < through->count + (through->last_modulus != 0); i++) {
         uint64_t modulus = i < through->count ? through->moduli[i].step : through->last_modulus;
         to = from %= modulus;
         for (int axis = 0; axis < p->rank; axis++)
-            to += (steps[axis] %= modulus) * p->axes[axis].last;
+            to += (wide)(steps[axis] %= modulus) * p->axes[axis].last;
         if (to >= modulus) { /* it wraps round, so it may be anywhere */
             from = 0, to = UINT64_MAX;
             break;

@@ -161,6 +161,7 @@ static shown show_bindings(tl_named_sizes bindings)
 bool tl_layout_require_injective(tl_context *cx, const tl_layout *layout)
 {
     tl_witness witness;
+    witness.bindings = (tl_named_sizes){0};
     tl_truth collides = tl_layout_find_collision(cx, layout, &witness);
     if (collides == TL_FALSE)
         return tl_ok(cx);

@@ -92,7 +92,7 @@ static bool split_axes(tl_context *cx, lowering *l, const tl_layout *layout)
             l->first_axis[group.first] = l->rank;
             for (int k = 0; k < l->spread; k++)
                 l->shape[l->rank++] = layout->shape[axis++];
-        } else if (split_axis(cx, l, group, axis, layout->shape[axis])) {
+        } else if (split_axis(cx, l, group, axis, tl_layout_size(cx, layout, axis))) {
             axis++;
         } else {
             return false;
