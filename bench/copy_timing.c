@@ -1,6 +1,5 @@
 #include "bench/copy.h"
 
-#include "bench/clock.h"
 #include "lib/array/formats.h"
 
 #include <err.h>
@@ -9,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <time.h>
 
 enum {
     ROUNDS = 4,
@@ -42,6 +42,13 @@ static void prepare_memory(void)
         uint64_t finite = (word ^ word >> 32) & UINT64_C(0xbfffbfffbfffbfff);
         memcpy(source + at, &finite, sizeof finite);
     }
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(timer, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
 int64_t count_of(const tl_view *view)
