@@ -13,11 +13,12 @@ EXTRA_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = CHANGELOG.md LICENSE bootstrap docs
+EXTRA_DIST = .dockerignore CHANGELOG.md Dockerfile LICENSE bootstrap debian docs
 
 include lib/local.mk
 include api/local.mk
 include daemon/local.mk
+include systemd/local.mk
 include tests/local.mk
 include bench/local.mk
 include examples/local.mk

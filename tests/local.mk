@@ -15,8 +15,8 @@ include tests/interop/local.mk
 include tests/lint.mk
 
 # Each slow suite builds a copy of the sources of its own, from the folder that it is given.
-slow_suites = tests/slow/real-model.sh tests/slow/neon.sh tests/slow/thread-sanitizer.sh tests/slow/fuzz.sh \
-	tests/slow/fresh-debian.sh
+slow_suites = tests/slow/real-model.sh tests/slow/neon.sh tests/slow/thread-sanitizer.sh \
+	tests/slow/fuzz.sh tests/slow/container.sh tests/slow/fresh-debian.sh
 
 check-full: distdir
 	TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
@@ -28,4 +28,6 @@ installcheck-local:
 		$(top_srcdir)/tests/install/check.sh '$(bindir)/tensord'
 
 .PHONY: check-full
-EXTRA_DIST += $(slow_suites) tests/install/check.sh tests/install/transpose.c
+CLEANFILES += debian-root.tar
+EXTRA_DIST += $(slow_suites) tests/slow/debian-root.sh
+EXTRA_DIST += tests/install/check.sh tests/install/transpose.c

@@ -6,6 +6,7 @@ EXTRA_DIST += \
 	tests/interop/chance.py \
 	tests/interop/checkpoints.py \
 	tests/interop/conftest.py \
+	tests/interop/deployment.py \
 	tests/interop/elements.py \
 	tests/interop/model.py \
 	tests/interop/public.py \
@@ -15,6 +16,7 @@ EXTRA_DIST += \
 	tests/interop/run.sh \
 	tests/interop/service.py \
 	tests/interop/states \
+	tests/interop/systemd.py \
 	tests/interop/test_access.py \
 	tests/interop/test_append.py \
 	tests/interop/test_batches.py \
@@ -40,6 +42,7 @@ EXTRA_DIST += \
 	tests/interop/test_stored_formats.py \
 	tests/interop/test_state.py \
 	tests/interop/test_symbolic.py \
+	tests/interop/test_systemd.py \
 	tests/interop/test_verify.py \
 	tests/interop/test_zarr.py \
 	tests/interop/views.py
