@@ -13,7 +13,7 @@ EXTRA_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = .dockerignore CHANGELOG.md Dockerfile LICENSE bootstrap debian docs
+EXTRA_DIST = .dockerignore CHANGELOG.md Dockerfile LICENSE bootstrap debian deploy docs
 
 include lib/local.mk
 include api/local.mk

@@ -41,6 +41,7 @@ EXTRA_DIST += \
 	tests/interop/test_search.py \
 	tests/interop/test_stored_formats.py \
 	tests/interop/test_state.py \
+	tests/interop/test_shards.py \
 	tests/interop/test_symbolic.py \
 	tests/interop/test_systemd.py \
 	tests/interop/test_verify.py \

@@ -72,9 +72,10 @@ build_with_cuda() {
     $buildah commit --quiet "$toolkit" toolkit
     build --build-arg CUDA=toolkit --tag tensord-cuda
     $buildah run "$($buildah from --pull-never tensord-cuda)" \
-        sh -c 'tensord --version && grep -q libcuda.so /usr/local/bin/tensord'
+        sh -c 'tensord --version && grep -q libcuda.so /usr/local/lib/libtensorlayout.so'
 }
 
+TENSORD_TOKEN=any docker-compose --file "$sources/deploy/compose.yaml" config --quiet
 make_base_image
 build --tag tensord
 run_image
