@@ -22,3 +22,10 @@ tensord_SOURCES = \
 	daemon/workers.c daemon/workers.h
 tensord_LDADD = libapi.la libstore.la libtensorlayout.la \
 	$(MHD_LIBS) $(GNUTLS_LIBS) $(SYSTEMD_LIBS) $(JANSSON_LIBS) $(UNISTRING_LIBS) -lm
+
+man1_MANS = daemon/tensord.1
+daemon/tensord.1: daemon/tensord.h2m tensord
+	$(AM_V_GEN)help2man --no-info --include $< --output $@ ./tensord
+
+CLEANFILES += daemon/tensord.1
+EXTRA_DIST += daemon/tensord.h2m

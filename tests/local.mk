@@ -16,7 +16,7 @@ include tests/lint.mk
 
 # Each slow suite builds a copy of the sources of its own, from the folder that it is given.
 slow_suites = tests/slow/real-model.sh tests/slow/neon.sh tests/slow/thread-sanitizer.sh \
-	tests/slow/fuzz.sh tests/slow/container.sh tests/slow/fresh-debian.sh
+	tests/slow/fuzz.sh tests/slow/container.sh tests/slow/package.sh tests/slow/fresh-debian.sh
 
 check-full: distdir
 	TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
@@ -25,9 +25,9 @@ check-full: distdir
 
 installcheck-local:
 	CC='$(CC) $(SANITIZERS)' CXX='$(CXX) $(SANITIZERS)' PKG_CONFIG_PATH='$(pkgconfigdir)' \
-		$(top_srcdir)/tests/install/check.sh '$(bindir)/tensord'
+		$(top_srcdir)/tests/install/check.sh '$(prefix)'
 
 .PHONY: check-full
 CLEANFILES += debian-root.tar
 EXTRA_DIST += $(slow_suites) tests/slow/debian-root.sh
-EXTRA_DIST += tests/install/check.sh tests/install/transpose.c
+EXTRA_DIST += tests/install/booted.sh tests/install/check.sh tests/install/transpose.c

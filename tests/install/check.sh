@@ -1,9 +1,9 @@
 #!/bin/sh
-# Uses an installed copy as another project would. make installcheck runs it with the path of
-# the installed daemon, and with CC, CXX and PKG_CONFIG_PATH set.
+# Uses an installed copy as another project would. make installcheck runs it with the prefix,
+# and with CC, CXX and PKG_CONFIG_PATH set.
 set -eu
 
-daemon=$1
+prefix=$1
 example=$(dirname "$0")/transpose.c
 libdir=$(pkg-config --variable=libdir tensorlayout)
 flags=$(pkg-config --cflags --libs tensorlayout)
@@ -23,4 +23,10 @@ if grep -v -e ' tl_' -e ' A ' "$work/symbols"; then # type A names a symbol vers
     exit 1
 fi
 
-"$daemon" --version
+# The unit must name the daemon that was installed, and the man page each of its flags.
+daemon=$(sed -n 's/^ExecStart=//p' "$prefix/lib/systemd/system/tensord.service")
+"$daemon" --help | grep -o '^  --[a-z-]*' >"$work/flags"
+gzip -cdf "$prefix"/share/man/man1/tensord.1* | sed 's/\\//g' >"$work/page"
+while read -r flag; do
+    grep -q -e "^fB${flag}fR" "$work/page"
+done <"$work/flags"

@@ -1,44 +1,16 @@
 #!/bin/sh
-# Runs the README's two commands as a newcomer would: on a bare Debian 12, with the sources in $1.
-# The new root gets its packages from wherever this machine gets its own.
+# Runs the README's two commands as a newcomer would, on a bare Debian 12: once from a tarball of
+# the distribution in $1, and once from a clone of the last commit.
 set -eu
 
-if [ "$(id -u)" != 0 ]; then
-    echo "skipped: only root can make a fresh Debian root" >&2
-    exit 0
-fi
+distribution=$1
+checkout=$(dirname "$0")/../..
+# shellcheck source=tests/slow/debian-root.sh
+. "$(dirname "$0")/debian-root.sh"
 
-root=$(mktemp -d)
-trap 'rm -rf --one-file-system "$root"' EXIT
-chmod 755 "$root"
-
-debian_mirror() {
-    # shellcheck disable=SC2016 # apt expands it
-    apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | head -n 1
-}
-
-# Private authorities are copied to the one place where installing ca-certificates keeps them.
-copy_network_settings() {
-    for path in /etc/hosts /etc/resolv.conf /etc/apt/apt.conf.d /etc/pip.conf \
-        /usr/local/share/ca-certificates; do
-        [ ! -e "$path" ] || cp -RL --parents "$path" "$root"
-    done
-}
-
-# Whatever the command mounts or starts ends with it.
-inside() {
-    unshare --root="$root" --wd=/tensord --pid --fork --kill-child --mount-proc \
-        env -u PYTHON -u TENSORD_PUBLIC_FILES PATH=/usr/sbin:/usr/bin HOME=/root TMPDIR=/tmp \
-        LC_ALL=C.UTF-8 "$@"
-}
-
-apt-get -qq update
-debootstrap --variant=minbase bookworm "$root" "$(debian_mirror)"
-copy_network_settings
-cp -a "$1" "$root/tensord"
-rm "$root/tensord/configure" # a clone has none
-
-inside bash -eu <<'END'
+follow_readme() {
+    inside "$1" bash -eu <<'END'
+cd tensord*
 ./bootstrap run --listen 127.0.0.1:0 </dev/null 2> >(tee /tmp/run.log >&2) &
 daemon=$!
 until grep -qs 'listening on' /tmp/run.log; do
@@ -50,5 +22,16 @@ printf 'GET /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n' >&3
 grep '^HTTP/1.. 200' <&3
 kill $daemon
 wait $daemon
+VERBOSE=1 ./bootstrap check </dev/null
 END
-inside ./bootstrap check
+}
+
+new_root "$work/unpacked"
+tar -c "$distribution" | tar -xC "$work/unpacked/root"
+follow_readme "$work/unpacked"
+
+if [ -e "$checkout/.git" ]; then
+    new_root "$work/cloned"
+    git clone --quiet "file://$(realpath "$checkout")" "$work/cloned/root/tensord"
+    follow_readme "$work/cloned"
+fi
