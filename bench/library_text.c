@@ -78,7 +78,7 @@ void time_headers(int rank)
     tl_description description;
     tl_npy_header header;
     tl_dtype dtype = TL_FLOAT32;
-    size_t size;
+    size_t size = 0;
     draw_layout(&layout, rank, 8);
     tl_layout_describe(cx, &layout, &dtype, &description);
     struct figure printing = TIMED("sprintf of the axes", print_axes(&layout, text));

@@ -195,7 +195,8 @@ static bool has_factors(term t, term part)
 
 static bool fits(term divisor, term t)
 {
-    return magnitude(t.coefficient) >= magnitude(divisor.coefficient) && has_factors(t, divisor);
+    return divisor.coefficient != 0 && magnitude(t.coefficient) >= magnitude(divisor.coefficient) &&
+           has_factors(t, divisor);
 }
 
 /*

@@ -39,11 +39,11 @@ SPECIALISED bool encode_integer(const struct decimal *number, struct element_for
     return magnitude <= ((least_integer(format) & sign) | (greatest_integer(format) & ~sign));
 }
 
-/* Rounds a magnitude as if the format had one more binade, so that overflow shows. */
+/* Overflow must show, so a format that would saturate is given one more binade. */
 SPECIALISED uint64_t round_unbounded(struct element_value value, struct element_format format)
 {
     uint64_t rounded = element_write_magnitude(value, format);
-    if (rounded < element_greatest(format))
+    if (format.kind != ELEMENT_FINITE_FLOAT || rounded < element_greatest(format))
         return rounded;
     value.exponent--;
     return element_write_magnitude(value, format) + ((uint64_t)1 << format.fraction_bits);

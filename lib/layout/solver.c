@@ -21,17 +21,17 @@
 enum { FREE_WORK = 2000, LAST_FREE_WORK = 100, SHARE_WORK = 4, PLAN_WORK_PER_UNKNOWN = 8 };
 
 typedef struct unknown {
-    uint64_t weight;
     wide reach; /* weight * most */
+    uint64_t weight;
     int item;
 } unknown;
 
 /* A run of the unknowns. Its cut is planned on the first visit, and kept. */
 typedef struct group {
+    wide reach;
     unknown *members;
     int count;
     uint64_t divisor;
-    wide reach;
     struct group *halves; /* NULL until planned */
     uint64_t period, inverse;
 } group;
@@ -175,8 +175,8 @@ static int sort_by_weight(const knapsack *problem, unknown *sorted)
 {
     int count = 0;
     for (int item = 0; item < problem->count; item++) {
-        unknown next = {problem->items[item].weight,
-                        problem->items[item].weight * problem->items[item].most, item};
+        unknown next = {problem->items[item].weight * problem->items[item].most,
+                        problem->items[item].weight, item};
         if (next.reach == 0)
             continue;
         int place = count++;

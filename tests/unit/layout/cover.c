@@ -153,7 +153,7 @@ TEST(a_pinwheel_has_no_clean_cut)
     for (size_t i = 0; i < COUNT_OF(arms); i++) {
         tl_layout arm = whole;
         REQUIRE(tl_layout_slice(&cx, &arm, arms[i]));
-        shard_as_grid(arm, 0, (const int64_t[]){53, 59}, 0);
+        shard_as_grid(arm, 0, (const int64_t[TL_MAX_RANK]){53, 59}, 0);
     }
     check_large_sharding();
 }
