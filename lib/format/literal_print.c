@@ -48,28 +48,41 @@ INLINE char *put_digits(char *text, uint64_t digits)
     return mempcpy(text, &digits, sizeof digits);
 }
 
+INLINE char *put_sixteen(char *text, two_words digits)
+{
+    digits |= ZEROS;
+    return mempcpy(text, &digits, sizeof digits);
+}
+
 INLINE char *print_sign(char *text, bool negative)
 {
     *text = '-';
     return text + negative;
 }
 
-/* For a value of at most eight digits. */
-INLINE char *print_short(char *text, uint64_t value)
+INLINE char *put_without_leading_zeros(char *text, uint64_t digits)
 {
-    uint64_t digits = eight_digits(value);
     int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
     return put_digits(text, digits >> 8 * zeros) - zeros;
 }
 
+/* For a value of at most eight digits. */
+INLINE char *print_short(char *text, uint64_t value)
+{
+    return put_without_leading_zeros(text, eight_digits(value));
+}
+
+/* Arrays of small integers are common. Past those, up to sixteen digits take one path. */
 INLINE char *print_unsigned(char *text, uint64_t value)
 {
-    if (value < E8)
+    if (value <= UINT16_MAX)
         return print_short(text, value);
     uint64_t high = value / E8;
-    text = high < E8 ? print_short(text, high)
-                     : put_digits(print_short(text, high / E8), eight_digits(high % E8));
-    return put_digits(text, eight_digits(value % E8));
+    if (high >= E8)
+        return put_sixteen(print_short(text, high / E8), sixteen_digits(high % E8, value % E8));
+    two_words digits = sixteen_digits(high, value % E8);
+    text = put_without_leading_zeros(text, shortest_pick(high != 0, digits[0], digits[1]));
+    return put_digits(text, digits[1]) - shortest_pick(high != 0, 0, 8);
 }
 
 INLINE char *print_signed(char *text, int64_t value)
@@ -102,12 +115,6 @@ INLINE struct scientific to_scientific(struct shortest number, bool is_single)
         .count = late ? 8 + without_final_zeros(late) : without_final_zeros(early),
         .exponent = number.exponent,
     };
-}
-
-INLINE void put_sixteen(char *text, two_words digits)
-{
-    digits |= ZEROS;
-    memcpy(text, &digits, sizeof digits);
 }
 
 /* Leaves a gap after `count` digits, from 0 to 7, and so drops the last. */
