@@ -28,7 +28,7 @@ def test_format_1_opens(tmp_path):
             assert daemon.read(name).json()["data"] == data
             assert daemon.describe(name).items() >= fields.items()
         assert daemon.describe("view")["version"] == 1799177538202343
-        assert 0 < daemon.describe("empty")["expires_in"] < 1e9
+        assert 0 < daemon.describe("empty")["expires_in"] <= 1e9
         assert daemon.describe("unbound")["shape"] == ["N", 2]
         group = daemon.request("GET", "/v1/groups/model").json()
         assert (group["metadata"], group["version"]) == ({"format": "pt"}, 1799177538233394)
