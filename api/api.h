@@ -50,6 +50,7 @@ void api_tick(api *service);
 typedef struct api_head {
     const char *accept, *content_type, *if_match, *if_none_match, *group;
     int64_t body_length; /* or -1 if it is not known */
+    size_t most_tails;   /* that its reply may have; one is always allowed */
 } api_head;
 
 /* `target` is the path and query as they were sent. Returns NULL if the system has no memory. */
@@ -88,8 +89,7 @@ typedef struct api_bytes {
     size_t length;
 } api_bytes;
 
-/* libmicrohttpd stalls on a reply of more parts than one system call takes. */
-enum { API_MOST_HEADERS = 6, API_MOST_TAILS = 1000 };
+enum { API_MOST_HEADERS = 6 };
 
 /* It lasts until the request is closed. The body is `head`, then any tails or pieces. */
 typedef struct api_reply {

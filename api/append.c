@@ -38,6 +38,9 @@ bool handle_truncate(api_request *request)
         return tl_fail(cx, length < 0 ? TL_BAD_VALUE : TL_OUT_OF_BOUNDS,
                        "length: must be from 0 to the current %" PRId64 ", not %" PRId64, size,
                        length);
-    return store_truncate(&request->txn, request->name, length) &&
-           named_commit(request, request->name, 200);
+    if (!store_truncate(&request->txn, request->name, length) ||
+        !named_commit(request, request->name, 200))
+        return false;
+    store_give_up_spare_room(&request->txn, request->name);
+    return true;
 }

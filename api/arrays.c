@@ -70,7 +70,7 @@ static bool add_to_page(void *closure, const char *name, const store_array *arra
 {
     page *self = closure;
     if (array->traits.role == STORE_TEMP || !scope_has_array(self->request, name))
-        return true;
+        return page_skip_item(self);
     text *out = page_open_item(self, name);
     if (out) {
         write_description(out, name, array);
@@ -91,6 +91,5 @@ bool handle_list(api_request *request)
         !(prefix = arena_print(&request->arena, "%s:", request->group)))
         return false;
     store_list(request->service->store, prefix, listing.after, add_to_page, &listing);
-    page_finish(&listing);
-    return true;
+    return page_finish(&listing);
 }

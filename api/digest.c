@@ -1,8 +1,8 @@
 #include "api/digest.h"
 
 #include "api/encoder.h"
-#include "api/groups/members.h"
 #include "api/json/write.h"
+#include "api/members.h"
 
 #include <gnutls/crypto.h>
 

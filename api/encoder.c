@@ -1,7 +1,7 @@
 #include "api/encoder.h"
 
-#include "api/groups/members.h"
 #include "api/json/nested.h"
+#include "api/members.h"
 
 #include <sys/param.h>
 

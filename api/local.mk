@@ -19,7 +19,6 @@ libapi_la_SOURCES = \
 	api/groups/export.c \
 	api/groups/groups.c api/groups/groups.h \
 	api/groups/import.c \
-	api/groups/members.c api/groups/members.h \
 	api/groups/metadata.c api/groups/metadata.h \
 	api/groups/npz.c \
 	api/groups/safetensors.c api/groups/safetensors.h \
@@ -35,6 +34,7 @@ libapi_la_SOURCES = \
 	api/layouts_draw.c \
 	api/layouts_search.c \
 	api/layouts_validate.c \
+	api/members.c api/members.h \
 	api/named.c api/named.h \
 	api/ops.c api/ops.h \
 	api/output.c api/output.h \

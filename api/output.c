@@ -3,10 +3,10 @@
 #include "api/digest.h"
 #include "api/encoder.h"
 #include "api/fields.h"
-#include "api/groups/members.h"
 #include "api/groups/safetensors.h"
 #include "api/json/nested.h"
 #include "api/json/write.h"
+#include "api/members.h"
 #include "api/named.h"
 #include "api/picture.h"
 #include "api/reply.h"
@@ -65,6 +65,11 @@ static format accepted_format(const char *accept)
     return wildcard_quality > best_quality ? FORMAT_JSON : best;
 }
 
+bool output_is_preferred(const api_request *request, const char *media_type)
+{
+    return strcmp(media_types[accepted_format(request->head.accept)], media_type) == 0;
+}
+
 /*
  * While a reply pins a buffer, a write to it must copy all of it. So a small part of an array is
  * copied out first, if there is room.
@@ -80,7 +85,7 @@ static bool commit_with_small_copy(api_request *request, store_array *array, tl_
     return store_txn_commit(&request->txn);
 }
 
-static bool pin(api_request *request, const store_array *array, tl_dtype dtype)
+bool output_pin(api_request *request, const store_array *array, tl_dtype dtype)
 {
     member *pinned = members_add(request->cx, &request->pinned, NULL, array);
     if (pinned)
@@ -94,13 +99,13 @@ bool output_bytes(api_request *request, store_array *array, tl_dtype dtype)
         return false;
     size_t bytes = (size_t)store_layout_count(&array->layout) * tl_dtype_size(dtype);
     if (!store_array_is_packed(request->cx, array, dtype))
-        return pin(request, array, dtype) && encoder_send_pinned(request, bytes);
+        return output_pin(request, array, dtype) && encoder_send_pinned(request, bytes);
     if (bytes <= INLINE_BYTES) {
         text_append(&request->out, store_array_packed(array), bytes);
         return true;
     }
     reply_add_tail(request, (api_bytes){store_array_packed(array), bytes});
-    return pin(request, array, dtype);
+    return output_pin(request, array, dtype);
 }
 
 static bool check_result_length(api_request *request, size_t length)
@@ -137,7 +142,7 @@ static bool print_inline(api_request *request, const store_array *array, nested 
 static bool print_in_pieces(api_request *request, const store_array *array, tl_dtype dtype,
                             tl_sizes shape, size_t most)
 {
-    if (!pin(request, array, dtype) || !encoder_print_pinned(request, shape))
+    if (!output_pin(request, array, dtype) || !encoder_print_pinned(request, shape))
         return false;
     if (!request_is_method(request, "HEAD") && check_result_length(request, most))
         return true;
@@ -204,7 +209,7 @@ static bool send_digest(api_request *request, store_array *array, tl_dtype dtype
 {
     size_t bytes = (size_t)store_layout_count(&array->layout) * tl_dtype_size(dtype);
     return (bytes <= INLINE_BYTES || store_txn_require_patience(&request->txn)) &&
-           store_txn_commit(&request->txn) && pin(request, array, dtype) &&
+           store_txn_commit(&request->txn) && output_pin(request, array, dtype) &&
            digest_write_pinned(request, bytes);
 }
 

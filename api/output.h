@@ -1,4 +1,4 @@
-/* Replies that carry an array's elements. They commit the transaction, to run its copies. */
+/* Replies that carry an array's elements. Sending one commits the transaction. */
 #ifndef API_OUTPUT_H
 #define API_OUTPUT_H
 
@@ -7,6 +7,12 @@
 
 /* Sends what is being read, as `dtype`, in the format that the request asks for. */
 bool output_array(api_request *request, reading *view, tl_dtype dtype);
+
+/* Whether the Accept header likes this one best of our media types. */
+bool output_is_preferred(const api_request *request, const char *media_type);
+
+/* Adds an array, to be sent as `dtype`, to request->pinned. */
+bool output_pin(api_request *request, const store_array *array, tl_dtype dtype);
 
 /* Ends a reply that has been started with the elements, packed as `dtype`. */
 bool output_bytes(api_request *request, store_array *array, tl_dtype dtype);

@@ -24,6 +24,11 @@ bool page_start(page *self, api_request *request, const char *key)
     return request_pace(request, (size_t)self->room);
 }
 
+bool page_skip_item(page *self)
+{
+    return request_pace(self->request, ++self->skipped);
+}
+
 text *page_open_item(page *self, const char *name)
 {
     self->has_more = self->room-- == 0;
@@ -34,7 +39,7 @@ text *page_open_item(page *self, const char *name)
     return &self->request->out;
 }
 
-void page_finish(const page *self)
+bool page_finish(const page *self)
 {
     text *out = &self->request->out;
     write_close(out, ']');
@@ -42,4 +47,5 @@ void page_finish(const page *self)
         write_string(out, "next", self->last_name);
     else
         write_raw(out, "next", "null");
+    return tl_ok(self->request->cx);
 }

@@ -12,6 +12,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+/* More white space than this at the start is data, such as a flat grey image. */
+enum { LONGEST_INDENT = 4 << 10 };
+
 typedef enum phase {
     SNIFFING,   /* waiting for enough bytes to see the .npy magic */
     NPY_PREFIX, /* waiting for the header's length */
@@ -120,8 +123,10 @@ static bool may_be_json(const text *body, size_t from)
     static const char alphabet[] = "[], \t\r\n\"0123456789+-.eEtrufalsNInity";
     cursor source = document_source(body);
     char first = cursor_peek(&source);
-    if (first != '[' && first != '{')
-        return source.at == source.end;
+    if (body->length == 0)
+        return true;
+    if (source.at - body->bytes > LONGEST_INDENT || (first != '[' && first != '{'))
+        return source.at == source.end && body->length <= LONGEST_INDENT;
     if (body->bytes + from > source.at)
         source.at = body->bytes + from;
     size_t length = first == '[' ? strspn(source.at, alphabet) : count_printable(source.at);

@@ -128,6 +128,21 @@ static bool check_token(call *self, const headers *found)
                       : "this call needs the header \"Authorization: Bearer <token>\"");
 }
 
+/*
+ * libmicrohttpd lists a reply's parts in what the request has left of the connection's buffer, and
+ * aborts if they do not fit. It also stalls on more than one system call takes.
+ */
+static size_t count_room_for_tails(const call *self)
+{
+    enum { MOST_TAILS = 512, USUAL_HEAD_SIZE = 4 << 10, USUAL_VALUES = 64 };
+    const enum MHD_ValueKind kinds = MHD_HEADER_KIND | MHD_COOKIE_KIND | MHD_GET_ARGUMENT_KIND;
+    size_t size = MHD_get_connection_info(self->connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+                      ->header_size;
+    bool is_usual = self->unread == 0 && size <= USUAL_HEAD_SIZE &&
+                    MHD_get_connection_values(self->connection, kinds, NULL, NULL) <= USUAL_VALUES;
+    return is_usual ? MOST_TAILS : 1;
+}
+
 bool admission_begin(call *self, const char *method)
 {
     headers found = {0};
@@ -141,6 +156,7 @@ bool admission_begin(call *self, const char *method)
         return refuse(self, MHD_HTTP_SERVICE_UNAVAILABLE,
                       "there is no room for this request beside those that are at work");
     found.api.body_length = self->unread;
+    found.api.most_tails = count_room_for_tails(self);
     return self->is_preflight ||
            (check_token(self, &found) && api_begin(self->request, &found.api));
 }

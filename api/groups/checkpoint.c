@@ -1,11 +1,13 @@
 #include "api/groups/checkpoint.h"
 
+#include "api/conditions.h"
 #include "api/devices.h"
 #include "api/fields.h"
 #include "api/groups/metadata.h"
 #include "api/groups/safetensors.h"
 #include "api/traits.h"
 #include "api/upload.h"
+#include "lib/store/group.h"
 
 #include <sys/param.h>
 
@@ -16,19 +18,17 @@ static bool read_dtype(api_request *request, const char *key, tl_dtype *room,
     return field_dtype(request->cx, request->query, key, room);
 }
 
-/* The traits and the device are read now only to refuse bad ones before the body comes. */
 static bool read_query(checkpoint *self)
 {
     api_request *request = self->request;
     int skips = 0;
-    store_array trial = {0};
     bool is_read = field_string(request->cx, request->query, "prefix", &self->prefix) &&
                    read_dtype(request, "dtype", &self->dtypes[0], &self->floats_as) &&
                    read_dtype(request, "from_dtype", &self->dtypes[1], &self->unstated) &&
                    field_choice(request->cx, request->query, "skip_unsupported",
                                 "false, true, 0, 1", &skips) &&
-                   traits_read(request, request->query, &trial) &&
-                   field_device(request, request->query, &trial.device);
+                   traits_read(request, request->query, &self->model) &&
+                   field_device(request, request->query, &self->model.device);
     self->skips_unsupported = skips % 2;
     return is_read;
 }
@@ -40,7 +40,8 @@ checkpoint *checkpoint_new(api_request *request)
         return NULL;
     *self = (checkpoint){request, "", .members.memory = request->service->memory,
                          .metadata = METADATA_NONE};
-    if (read_query(self))
+    int64_t version = store_group_version(request->service->store, request->name);
+    if (read_query(self) && conditions_check_version(request, request->name, version))
         return self;
     free(self);
     return NULL;
@@ -50,6 +51,7 @@ static void drop_members(checkpoint *self)
 {
     filler_close(&self->filler);
     members_free(&self->members);
+    self->kept_count = 0;
 }
 
 void checkpoint_free(checkpoint *self)
@@ -59,6 +61,22 @@ void checkpoint_free(checkpoint *self)
     free(self);
 }
 
+bool checkpoint_fail_on_taken_name(tl_context *cx, const char *name)
+{
+    return tl_fail(cx, TL_PRECONDITION_FAILED,
+                   "\"%s\" exists already; POST only adds, and PUT replaces the group", name);
+}
+
+/* Spares a client a long upload that the commit would refuse. The commit checks again. */
+static bool check_prospects(api_request *request, const char *name)
+{
+    store_array old;
+    if (!store_peek(request->service->store, name, &old))
+        return true;
+    return request_is_method(request, "POST") ? checkpoint_fail_on_taken_name(request->cx, name)
+                                              : traits_require_replaceable(request->cx, name, &old);
+}
+
 member *checkpoint_add(checkpoint *self, const char *key, store_array *array)
 {
     api_request *request = self->request;
@@ -66,11 +84,12 @@ member *checkpoint_add(checkpoint *self, const char *key, store_array *array)
     array->dtype = members_converted_type(file_dtype, self->floats_as);
     array->traits = (store_traits){0};
     const char *name = arena_print(&request->arena, "%s:%s%s", request->name, self->prefix, key);
-    if (!name || !name_check(request->cx, name) ||
+    if (!name || !name_check(request->cx, name) || !check_prospects(request, name) ||
         !store_array_allocate(request->cx, request->service->memory, array, STORE_UNSET))
         return NULL;
     member *added = members_add(request->cx, &self->members, name, array);
     store_buffer_unref(array->buffer);
+    self->kept_count++;
     if (added)
         added->file_dtype = file_dtype;
     return added;

@@ -7,7 +7,7 @@
 #define API_GROUPS_CHECKPOINT_H
 
 #include "api/filler.h"
-#include "api/groups/members.h"
+#include "api/members.h"
 #include "api/request.h"
 
 typedef struct checkpoint {
@@ -16,8 +16,10 @@ typedef struct checkpoint {
     const tl_dtype *floats_as, *unstated; /* each is NULL, or points into `dtypes` */
     tl_dtype dtypes[2];
     bool skips_unsupported;
+    store_array model; /* has the traits and the device for every member */
 
     text members;
+    size_t kept_count; /* of those that are not skipped */
     const char *metadata;
     bool is_open; /* every member has been found */
 
@@ -41,6 +43,8 @@ bool checkpoint_feed(checkpoint *self, const char *bytes, size_t length);
 
 /* It may be called again. */
 bool checkpoint_finish(checkpoint *self);
+
+bool checkpoint_fail_on_taken_name(tl_context *cx, const char *name);
 
 /* The rest is between checkpoint.c and the readers of the two formats. */
 

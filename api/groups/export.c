@@ -2,8 +2,8 @@
 #include "api/encoder.h"
 #include "api/fields.h"
 #include "api/groups/groups.h"
-#include "api/groups/members.h"
 #include "api/groups/safetensors.h"
+#include "api/members.h"
 #include "api/named.h"
 #include "api/reply.h"
 #include "api/traits.h"
@@ -61,7 +61,7 @@ bool group_export(api_request *request, const store_group *group)
 {
     tl_dtype dtype = TL_FLOAT32;
     export job = {request, field_get(request->query, "dtype") ? &dtype : NULL,
-                  group->count <= API_MOST_TAILS};
+                  group->count <= request->head.most_tails};
     if (!field_dtype(request->cx, request->query, "dtype", &dtype) ||
         !group_visit(request, pin_member, &job))
         return false;

@@ -7,6 +7,7 @@
 #include "api/groups/safetensors.h"
 #include "api/json/write.h"
 #include "api/named.h"
+#include "api/output.h"
 #include "api/page.h"
 #include "api/reply.h"
 #include "api/routes.h"
@@ -15,6 +16,7 @@
 
 bool group_lock(api_request *request, store_group *group)
 {
+    store_expire(request->service->store); /* so that the version tells of what has expired */
     if (!store_txn_lock_group(&request->txn, request->name))
         return false;
     store_txn_group(&request->txn, group);
@@ -74,6 +76,8 @@ static void describe(api_request *request, int status, const text *skipped)
 {
     store_group group;
     store_txn_group(&request->txn, &group);
+    if (!group.version) /* an upload of temp arrays makes no group */
+        group.version = request->txn.version;
     text *out = reply_json(request, status, '{');
     reply_etag(request, group.version);
     write_summary(out, &group);
@@ -104,8 +108,7 @@ bool group_commit(api_request *request, int status, const text *skipped)
 
 bool handle_get_group(api_request *request)
 {
-    const char *accept = request->head.accept;
-    int exports = accept && strcasestr(accept, SAFETENSORS_MEDIA_TYPE);
+    int exports = output_is_preferred(request, SAFETENSORS_MEDIA_TYPE);
     store_group group;
     if (!field_choice(request->cx, request->query, "format", "json, safetensors", &exports))
         return false;
@@ -152,7 +155,7 @@ static bool add_to_page(void *closure, const store_group *group)
 {
     page *self = closure;
     if (!scope_has_group(self->request, group->name))
-        return true;
+        return page_skip_item(self);
     text *out = page_open_item(self, group->name);
     if (out) {
         write_summary(out, group);
@@ -169,6 +172,5 @@ bool handle_list_groups(api_request *request)
         return false;
     store_list_groups(request->service->store, listing.prefix, listing.after, add_to_page,
                       &listing);
-    page_finish(&listing);
-    return true;
+    return page_finish(&listing);
 }

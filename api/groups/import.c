@@ -1,6 +1,5 @@
 /* PUT and POST /v1/groups/{group}: gives names to the arrays of an upload, all at once. */
 #include "api/conditions.h"
-#include "api/devices.h"
 #include "api/groups/checkpoint.h"
 #include "api/groups/groups.h"
 #include "api/groups/metadata.h"
@@ -27,9 +26,7 @@ static bool clear_names(store_txn *txn, bool replaces)
         if (!store_txn_before(txn, name, &old))
             continue;
         if (!replaces)
-            return tl_fail(txn->cx, TL_PRECONDITION_FAILED,
-                           "\"%s\" exists already; POST only adds, and PUT replaces the group",
-                           name);
+            return checkpoint_fail_on_taken_name(txn->cx, name);
         if (!traits_require_replaceable(txn->cx, name, &old))
             return false;
         store_txn_delete(txn, name);
@@ -48,17 +45,25 @@ static bool put_member(store_txn *txn, const member *each, const store_array *mo
            store_txn_put(txn, each->name, &array);
 }
 
-static bool put_members(api_request *request, const text *members)
+static bool put_members(api_request *request, const checkpoint *file)
 {
-    store_array model = {0};
-    if (!traits_read(request, request->query, &model) ||
-        !field_device(request, request->query, &model.device))
-        return false;
+    const text *members = &file->members;
     for (size_t i = 0; i < members_count(members); i++)
         if (members_at(members, i)->record &&
-            !put_member(&request->txn, members_at(members, i), &model))
+            !put_member(&request->txn, members_at(members, i), &file->model))
             return false;
     return true;
+}
+
+/* Metadata keeps a group in being, so none is kept where the members are all that there is. */
+static bool put_metadata(api_request *request, const checkpoint *file, const char *earlier)
+{
+    const char *merged = metadata_merge(request, earlier, file->metadata);
+    if (!merged)
+        return tl_fail_in(request->cx, "metadata");
+    bool is_temp = file->model.traits.role == STORE_TEMP;
+    bool says_nothing = strcmp(merged, METADATA_NONE) == 0 && file->kept_count > 0;
+    return store_txn_put_metadata(&request->txn, is_temp ? earlier : says_nothing ? NULL : merged);
 }
 
 /* It is written ahead, so that it cannot fail after the commit. */
@@ -80,13 +85,10 @@ static bool import(api_request *request, bool replaces)
     if (!request_pace(request, members_count(&file->members)) || !group_lock(request, &old) ||
         !conditions_check_version(request, request->name, old.version) ||
         (replaces && !store_txn_claim_members(txn)) || !claim_names(txn, &file->members) ||
-        !store_txn_lock(txn) || !clear_names(txn, replaces) ||
-        !put_members(request, &file->members))
+        !store_txn_lock(txn) || !clear_names(txn, replaces) || !put_members(request, file))
         return false;
-    const char *metadata = metadata_merge(request, replaces ? NULL : old.metadata, file->metadata);
     TEXT_FOR_SCOPE(skipped, request->service->memory);
-    return (metadata || tl_fail_in(request->cx, "metadata")) &&
-           store_txn_put_metadata(txn, metadata) &&
+    return put_metadata(request, file, replaces ? NULL : old.metadata) &&
            list_skipped(request->cx, &file->members, &skipped) &&
            group_commit(request, old.version ? 200 : 201, &skipped);
 }

@@ -35,8 +35,8 @@ const char *metadata_merge(api_request *request, const char *earlier, const char
 {
     if (!earlier)
         return later;
-    json_t *merged = arena_parse(earlier, strlen(earlier), 0, NULL);
-    json_t *added = arena_parse(later, strlen(later), 0, NULL);
+    json_t *merged = arena_parse(earlier, strlen(earlier), JSON_ALLOW_NUL, NULL);
+    json_t *added = arena_parse(later, strlen(later), JSON_ALLOW_NUL, NULL);
     if (json_object_update(merged, added) == 0)
         return metadata_print(request, merged);
     tl_set_error(request->cx, TL_STORAGE_FAILED, "the group's stored metadata is not JSON");

@@ -8,6 +8,8 @@
 enum {
     BLOCK_SIZE = 128 << 10,
     ENTRY_SIZE = 512, /* about what libzip holds for each member */
+    BYTE_COST = 12,   /* and for each byte that describes it: a node for a field of four */
+    LENGTHS_PLACE = 28,
 };
 
 typedef struct entry {
@@ -123,6 +125,10 @@ static bool read_entry(checkpoint *into, zip_t *archive, zip_uint64_t index, tex
         return fail_in_zip(cx, zip_get_error(archive));
     if (is_clutter(stat.name))
         return true;
+    if (ends_with(stat.name, "/data.pkl"))
+        return tl_fail(cx, TL_UNSUPPORTED,
+                       "the body is a PyTorch pickle, which only Python can read; save the model "
+                       "with safetensors");
     size_t key_length = strlen(stat.name) - (ends_with(stat.name, ".npy") ? strlen(".npy") : 0);
     const char *key = arena_print(&into->request->arena, "%.*s", (int)key_length, stat.name);
     if (!key)
@@ -155,21 +161,25 @@ static bool read_archive(checkpoint *self, const text *file)
     return tl_ok(cx);
 }
 
-/* An upper bound: each entry of the directory starts with this mark. */
-static size_t count_entries(const text *file)
+/* A bound on what libzip holds for the directory, each of whose entries starts with this mark. */
+static size_t directory_size(const text *file)
 {
     static const char mark[] = "PK\1\2";
-    size_t count = 0;
+    size_t size = 0;
     const char *end = file->bytes + file->length;
     for (const char *at = file->bytes; (at = memmem(at, (size_t)(end - at), mark, strlen(mark)));
-         at++)
-        count++;
-    return count;
+         at++) {
+        uint16_t lengths[3] = {0}; /* of the name, the extra fields and the comment */
+        if (end - at >= LENGTHS_PLACE + (ptrdiff_t)sizeof lengths)
+            memcpy(lengths, at + LENGTHS_PLACE, sizeof lengths);
+        size += ENTRY_SIZE + BYTE_COST * ((size_t)lengths[0] + lengths[1] + lengths[2]);
+    }
+    return size;
 }
 
 bool npz_read(checkpoint *self, const text *file)
 {
-    size_t directory = count_entries(file) * ENTRY_SIZE;
+    size_t directory = directory_size(file);
     if (!store_memory_reserve(self->request->cx, file->memory, directory))
         return false;
     bool is_read = read_archive(self, file);

@@ -22,9 +22,9 @@ static bool take(cursor *header, char expected)
 static json_t *take_value(tl_context *cx, cursor *header)
 {
     json_error_t error = {0};
-    json_t *value =
-        arena_parse(header->at, (size_t)(header->end - header->at),
-                    JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+    json_t *value = arena_parse(
+        header->at, (size_t)(header->end - header->at),
+        JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &error);
     if (value)
         header->at += error.position;
     else
@@ -96,7 +96,10 @@ static bool read_entry(checkpoint *self, cursor *header)
     api_request *request = self->request;
     tl_context *cx = request->cx;
     ARENA_FOR_SCOPE(cx, request->service->memory);
-    const char *key = json_string_value(take_value(cx, header));
+    const json_t *quoted = take_value(cx, header);
+    const char *key = json_string_value(quoted);
+    if (key && strlen(key) != json_string_length(quoted))
+        return tl_fail(cx, TL_BAD_REQUEST, "a name cannot hold the control character U+0000");
     json_t *entry = key && take(header, ':') ? take_value(cx, header) : NULL;
     if (!entry)
         return fail_on_header(cx, "expected a key and a colon");

@@ -128,6 +128,8 @@ static bool read_literal(reader *self)
     char first = cursor_peek(&self->text);
     if (first == '[')
         return tl_fail(self->cx, TL_SHAPE_MISMATCH, "ragged lists: a list stands among numbers");
+    if (first == ']')
+        return cursor_fail(self->cx, &self->text, "a number after the comma");
     if (first == '"')
         return read_quoted(self);
     const char *to =

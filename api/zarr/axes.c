@@ -5,34 +5,79 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-enum { DEFAULT_NAME_SIZE = 32 };
+/* Where a name is in use: in a subgroup itself, or somewhere inside it. No name has these. */
+#define HERE "\n"
+#define BELOW "\t"
 
-/* A vector beside or above an array, with an axis's name, is its coordinate. A scalar is an error.
- */
-static bool belongs_to_another(api_request *request, const char *name, const char *label,
-                               int64_t size)
+enum { DEFAULT_NAME_SIZE = 32, KEY_SIZE = 3 * STORE_LONGEST_NAME, MANY_SIZES = -1 };
+
+/* One axis of one array, and a name that it might have. */
+typedef struct candidate {
+    api_request *request;
+    json_t *sizes;
+    const char *array; /* its full name, or "" if it is in no group */
+    const char *label;
+    int64_t size;
+} candidate;
+
+/* The subgroups around an array end at these marks in its name, from the outermost in. */
+static const char *first_level(const char *array)
 {
-    for (const char *end = strchr(name, ':'); end; end = strchr(end + 1, '/')) {
-        char other[3 * STORE_LONGEST_NAME];
-        store_array found;
-        snprintf(other, sizeof other, "%.*s%s", (int)(end + 1 - name), name, label);
-        if (zarr_peek(request, other, &found) &&
-            (found.layout.rank == 0 ||
-             (found.layout.rank == 1 && found.layout.shape[0].constant != size)))
-            return true;
-    }
-    return false;
+    return strchrnul(array, ':');
 }
 
-static bool suits(const char *label, const json_t *sizes, const zarr_axes *axes, int axis,
-                  int64_t size)
+static const char *next_level(const char *level)
+{
+    return *level ? strchr(level + 1, '/') : NULL;
+}
+
+/* With no `scope`, this is the name of a member. Others are keys for `sizes`. */
+static const char *key_at(char key[KEY_SIZE], const candidate *self, const char *level,
+                          const char *scope)
+{
+    snprintf(key, KEY_SIZE, "%.*s%s%s", (int)(level + 1 - self->array), self->array, scope,
+             self->label);
+    return key;
+}
+
+static bool agrees_with(const candidate *self, const char *level, const char *scope)
+{
+    char key[KEY_SIZE];
+    const json_t *known = json_object_get(self->sizes, key_at(key, self, level, scope));
+    return !known || json_integer_value(known) == self->size;
+}
+
+/* A vector with an axis's name is its coordinate, and a scalar with it is an error. */
+static bool belongs_to_another(const candidate *self, const char *level)
+{
+    char key[KEY_SIZE];
+    store_array found;
+    return *level && zarr_peek(self->request, key_at(key, self, level, ""), &found) &&
+           (found.layout.rank == 0 ||
+            (found.layout.rank == 1 && found.layout.shape[0].constant != self->size));
+}
+
+/* A name has one size in a subgroup and in all those around it. Siblings may differ. */
+static bool suits(const candidate *self, const zarr_axes *axes, int axis)
 {
     for (int earlier = 0; earlier < axis; earlier++)
-        if (axes->names[earlier] && strcmp(axes->names[earlier], label) == 0)
+        if (axes->names[earlier] && strcmp(axes->names[earlier], self->label) == 0)
             return false;
-    const json_t *known = json_object_get(sizes, label);
-    return (!known || json_integer_value(known) == size) && !strchr(label, '/') &&
-           fnmatch("dim_[0-9]*_[0-9]*", label, 0) != 0;
+    for (const char *level = first_level(self->array); level; level = next_level(level))
+        if (!agrees_with(self, level, HERE) || belongs_to_another(self, level) ||
+            (!next_level(level) && !agrees_with(self, level, BELOW)))
+            return false;
+    return !strchr(self->label, '/') && fnmatch("dim_[0-9]*_[0-9]*", self->label, 0) != 0;
+}
+
+static void adopt(const candidate *self)
+{
+    char key[KEY_SIZE];
+    for (const char *level = first_level(self->array); level; level = next_level(level)) {
+        const char *scope = next_level(level) ? BELOW : HERE;
+        json_t *size = json_integer(agrees_with(self, level, scope) ? self->size : MANY_SIZES);
+        json_object_set_new(self->sizes, key_at(key, self, level, scope), size);
+    }
 }
 
 /* An axis gets its own name, or else that with its size, or else the default. */
@@ -42,14 +87,14 @@ bool zarr_choose_axes(api_request *request, json_t *sizes, const char *name,
     const char *dims = array->traits.dims;
     const json_t *given = dims ? arena_parse(dims, strlen(dims), 0, NULL) : NULL;
     for (int axis = 0; axis < array->layout.rank; axis++) {
-        int64_t size = array->layout.shape[axis].constant;
-        const char *label = json_string_value(json_array_get(given, (size_t)axis));
-        if (label && (!suits(label, sizes, axes, axis, size) ||
-                      (name && belongs_to_another(request, name, label, size))))
-            label = arena_print(&request->arena, "%s_%" PRId64, label, size);
-        axes->names[axis] = label && suits(label, sizes, axes, axis, size) ? label : NULL;
+        candidate each = {request, sizes, name,
+                          json_string_value(json_array_get(given, (size_t)axis)),
+                          array->layout.shape[axis].constant};
+        if (each.label && !suits(&each, axes, axis))
+            each.label = arena_print(&request->arena, "%s_%" PRId64, each.label, each.size);
+        axes->names[axis] = each.label && suits(&each, axes, axis) ? each.label : NULL;
         if (axes->names[axis])
-            json_object_set_new(sizes, label, json_integer(size));
+            adopt(&each);
     }
     return tl_ok(request->cx);
 }

@@ -1,4 +1,5 @@
 /* Cuts an array into chunks, each a run of whole rows where rows are small enough. */
+#include "api/encoder.h"
 #include "api/output.h"
 #include "api/reply.h"
 #include "api/zarr/zarr.h"
@@ -52,24 +53,15 @@ static bool locate(const char *key, const tl_layout *layout, const tl_size *chun
     return !*key;
 }
 
-/* A chunk at the edge has the full size too. */
-static bool pad(store_txn *txn, store_array *part, tl_sizes chunk)
+/* Only the first axis that a chunk spans is ever cut short, so its padding comes at the end. */
+static bool send_padded(api_request *request, const store_array *part, int64_t count)
 {
-    static const tl_size zeros[TL_MAX_RANK];
-    store_array whole;
-    if (!store_array_dense(txn->cx, &whole, zarr_dtype(part->dtype), chunk, TL_ROW_MAJOR))
-        return false;
-    if (store_layouts_have_one_shape(&whole.layout, &part->layout))
-        return true;
-    whole.traits = part->traits;
-    if (!store_txn_allocate(txn, &whole, STORE_ZEROED))
-        return false;
-    store_array corner = whole;
-    bool is_planned = tl_layout_subview(txn->cx, &corner.layout, (tl_sizes){zeros, chunk.count},
-                                        tl_layout_shape(&part->layout), (tl_sizes){0}) &&
-                      store_txn_copy(txn, STORE_READING, &corner, part);
-    *part = whole;
-    return is_planned;
+    tl_dtype dtype = zarr_dtype(part->dtype);
+    store_array zeros = {.dtype = dtype, .layout = {.rank = 1}};
+    zeros.layout.shape[0] = tl_int(count - store_layout_count(&part->layout));
+    return store_txn_allocate(&request->txn, &zeros, STORE_ZEROED) &&
+           output_pin(request, part, dtype) && output_pin(request, &zeros, dtype) &&
+           encoder_send_pinned(request, (size_t)count * tl_dtype_size(dtype));
 }
 
 bool zarr_send_chunk(api_request *request, store_array *array, const char *key)
@@ -80,8 +72,13 @@ bool zarr_send_chunk(api_request *request, store_array *array, const char *key)
     if (!locate(key, &array->layout, chunk, origin, shape))
         return zarr_fail_on_key(request);
     reply_start(request, 200, "application/octet-stream");
-    return tl_layout_subview(request->cx, &array->layout, (tl_sizes){origin, rank},
-                             (tl_sizes){shape, rank}, (tl_sizes){0}) &&
-           pad(&request->txn, array, (tl_sizes){chunk, rank}) &&
-           output_bytes(request, array, zarr_dtype(array->dtype));
+    if (!tl_layout_subview(request->cx, &array->layout, (tl_sizes){origin, rank},
+                           (tl_sizes){shape, rank}, (tl_sizes){0}))
+        return false;
+    int64_t count = 1;
+    for (size_t axis = 0; axis < rank; axis++)
+        count *= chunk[axis].constant;
+    return count > store_layout_count(&array->layout)
+               ? send_padded(request, array, count)
+               : output_bytes(request, array, zarr_dtype(array->dtype));
 }

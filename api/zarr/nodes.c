@@ -1,11 +1,12 @@
 /* Writes zarr.json. A group's has all that lies below it, because a client cannot list keys. */
-#include "api/fields.h"
 #include "api/groups/groups.h"
-#include "api/groups/members.h"
 #include "api/groups/metadata.h"
 #include "api/json/write.h"
+#include "api/members.h"
 #include "api/reply.h"
 #include "api/zarr/zarr.h"
+
+#include <fnmatch.h>
 
 static const char *zero_of(tl_dtype dtype)
 {
@@ -40,7 +41,7 @@ static void write_array_members(text *out, const store_array *array, const zarr_
 bool zarr_describe_array(api_request *request, const store_array *array)
 {
     zarr_axes axes;
-    if (!zarr_choose_axes(request, json_object(), NULL, array, &axes))
+    if (!zarr_choose_axes(request, json_object(), "", array, &axes))
         return false;
     write_array_members(reply_json(request, 200, '{'), array, &axes);
     return true;
@@ -65,15 +66,20 @@ static bool collect(void *closure, const char *name, const store_array *array)
     return name && members_add(self->request->cx, &self->members, name, &kept);
 }
 
-/* Zarr has no name for some keys, and nothing can lie below an array. */
+/*
+ * Zarr has no name for some keys, and nothing can lie below an array. Clients would take a
+ * backslash for a slash, and %41 for A, and so read another member.
+ */
 static bool has_a_node(api_request *request, const char *name, const store_array *array)
 {
     char copy[STORE_LONGEST_NAME + 1], *parts = strchr(strcpy(copy, name), ':') + 1;
     store_array above;
-    if (array->traits.is_unbound || zarr_split_at_array(request, copy, &above))
+    if (array->traits.is_unbound || fnmatch("*\\\\*", parts, 0) == 0 ||
+        fnmatch("*%[[:xdigit:]][[:xdigit:]]*", parts, 0) == 0 ||
+        zarr_split_at_array(request, copy, &above))
         return false;
     for (const char *part; (part = strsep(&parts, "/"));)
-        if (!*part || word_is_among(part, "., .., zarr.json"))
+        if (!part[strspn(part, ".")] || strcmp(part, "zarr.json") == 0)
             return false;
     return true;
 }

@@ -28,7 +28,7 @@ typedef struct zarr_axes {
 
 /*
  * Chooses them so that none has two sizes among the arrays that share `sizes`, an object that
- * starts empty. `name` is the array's if it has neighbours in a group, and else NULL.
+ * starts empty. `name` is the array's if it has neighbours in a group, and else "".
  */
 bool zarr_choose_axes(api_request *request, json_t *sizes, const char *name,
                       const store_array *array, zarr_axes *axes);

@@ -100,18 +100,33 @@ bool store_append(store_txn *txn, const char *name, const store_array *slabs)
     return store_txn_put(txn, name, &array) && store_txn_copy(txn, STORE_WRITING, &region, slabs);
 }
 
+static bool is_mostly_spare(const store_array *array, store_range *kept)
+{
+    size_t bytes = array->buffer->bytes;
+    store_array_reach(array, kept);
+    return bytes >= LEAST_SHRUNK && size_of(*kept) < bytes / SHRINKING_RATIO;
+}
+
 bool store_truncate(store_txn *txn, const char *name, int64_t length)
 {
     store_array array;
-    store_range kept = {0};
+    store_range kept;
     store_txn_after(txn, name, &array);
     array.layout.shape[array.traits.unbounded_axis] = tl_int(length);
-    store_array_reach(&array, &kept);
-    const store_buffer *before = array.buffer;
-    bool shrinks = before->bytes >= LEAST_SHRUNK && size_of(kept) < before->bytes / SHRINKING_RATIO;
-    /* With no room for the smaller copy, the array stays where it is. */
-    if (shrinks && store_memory_has_room(before->memory, size_of(kept) + STORE_PETTY_BYTES) &&
-        !give_capacity(txn, &array, tl_int(length), false))
-        return false;
-    return store_txn_put(txn, name, &array);
+    bool moves = is_mostly_spare(&array, &kept) &&
+                 store_memory_has_room(array.buffer->memory, size_of(kept) + STORE_PETTY_BYTES);
+    return (!moves || give_capacity(txn, &array, tl_int(length), false)) &&
+           store_txn_put(txn, name, &array);
+}
+
+void store_give_up_spare_room(store_txn *txn, const char *name)
+{
+    store_array array;
+    store_range kept;
+    store_txn_after(txn, name, &array);
+    if (is_mostly_spare(&array, &kept) && store_buffer_can_stretch(array.buffer) &&
+        store_txn_is_sole_holder(txn, name, array.buffer)) {
+        store_array_claim_buffer(&array);
+        store_buffer_shorten(array.buffer, kept.end);
+    }
 }

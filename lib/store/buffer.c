@@ -133,6 +133,13 @@ bool store_buffer_stretch(tl_context *cx, store_buffer *buffer, size_t bytes)
     return true;
 }
 
+void store_buffer_shorten(store_buffer *buffer, size_t bytes)
+{
+    buffer->bytes = MAX(bytes, (size_t)STORE_SMALLEST_MAPPING);
+    buffer->charged =
+        store_memory_cut(buffer->memory, buffer->data, buffer->charged, buffer->bytes);
+}
+
 static void place_part(const store_buffer *buffer, store_range part, const char *bytes,
                        tl_placed_view *on_device, tl_piece *on_host)
 {

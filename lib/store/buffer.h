@@ -47,9 +47,10 @@ store_buffer *store_buffer_new_on(tl_context *cx, store_memory *memory, tl_devic
 store_buffer *store_buffer_ref(store_buffer *buffer);
 void store_buffer_unref(store_buffer *buffer);
 
-/* A large buffer on the host can grow without a copy. Its data may move, so nobody may share it. */
+/* A large buffer on the host can change its size without a copy, if nobody shares it. */
 bool store_buffer_can_stretch(const store_buffer *buffer);
 bool store_buffer_stretch(tl_context *cx, store_buffer *buffer, size_t bytes);
+void store_buffer_shorten(store_buffer *buffer, size_t bytes);
 
 /* Gives a part's bytes: where they lie, or from a device in `staging`. NULL if that fails. */
 const char *store_buffer_fetch(tl_context *cx, const store_buffer *buffer, store_range part,

@@ -267,6 +267,15 @@ void *store_memory_remap(tl_context *cx, store_memory *memory, void *pages, size
     return give_up(cx, memory, *bytes - old_bytes);
 }
 
+size_t store_memory_cut(store_memory *memory, void *pages, size_t old_bytes, size_t bytes)
+{
+    bytes = roundup(bytes, (size_t)getpagesize());
+    if (bytes >= old_bytes || munmap((char *)pages + bytes, old_bytes - bytes) != 0)
+        return old_bytes;
+    store_memory_release(memory, old_bytes - bytes);
+    return bytes;
+}
+
 void store_memory_put_back(store_memory *memory, void *pages, size_t bytes)
 {
     idle_block *block = pages;

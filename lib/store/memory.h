@@ -48,6 +48,9 @@ void store_memory_put_back(store_memory *memory, void *pages, size_t bytes);
 void *store_memory_remap(tl_context *cx, store_memory *memory, void *pages, size_t old_bytes,
                          size_t *bytes);
 
+/* Gives the end of a mapping back to the system, and returns its new size. */
+size_t store_memory_cut(store_memory *memory, void *pages, size_t old_bytes, size_t bytes);
+
 /* Returns to the system the memory that has lain idle for long. */
 void store_memory_trim(store_memory *memory);
 

@@ -232,16 +232,26 @@ void store_exchange(store *self, store_entry *entry, store_record **record)
     tally(self, entry, entry->record, 1);
 }
 
+static bool is_in_use(const store_entry *entry)
+{
+    pthread_rwlock_t *group = entry->group ? entry->group->entry.lock : NULL;
+    if (group && pthread_rwlock_tryrdlock(group) != 0)
+        return true;
+    if (group)
+        pthread_rwlock_unlock(group);
+    return entry->users > 0;
+}
+
 /* An entry that is in use is left for the next round. Its users already see it as absent. */
 static store_record *take_expired(store *self)
 {
     LOCK_FOR_SCOPE(&self->mutex);
     store_timer *timer = RB_MIN(store_deadlines, &self->deadlines);
-    while (timer && timer->entry->users > 0)
+    while (timer && !store_record_is_live(timer->entry->record) && is_in_use(timer->entry))
         timer = RB_NEXT(store_deadlines, &self->deadlines, timer);
     store_entry *entry = timer ? timer->entry : NULL;
     store_record *record = NULL;
-    if (entry && !store_record_is_live(entry->record)) {
+    if (entry && !store_record_is_live(entry->record) && !is_in_use(entry)) {
         store_next_version(self);
         store_exchange(self, entry, &record);
         tidy_up(self, entry);
@@ -255,18 +265,19 @@ void store_expire(store *self)
         store_record_free(record);
 }
 
-static bool describe(const store_entry *entry, store_array *array)
+static bool describe(const store_entry *entry, int64_t now, store_array *array)
 {
-    if (!entry || !store_record_is_live(entry->record))
+    const store_record *record = entry ? entry->record : NULL;
+    if (!record || (record->expires_at && record->expires_at <= now))
         return false;
-    store_record_read(entry->record, array);
+    store_record_read(record, array);
     return true;
 }
 
 bool store_peek(store *self, const char *name, store_array *array)
 {
     LOCK_FOR_SCOPE(&self->mutex);
-    if (!describe(store_find(self, name), array))
+    if (!describe(store_find(self, name), store_now(), array))
         return false;
     array->buffer = NULL;
     array->traits.dims = array->traits.dims ? "" : NULL;
@@ -301,6 +312,7 @@ typedef struct listing {
     const char *prefix, *after;
     store_visitor *visit;
     void *closure;
+    int64_t now;
 } listing;
 
 static bool list_entry(void *closure, store_entry *entry)
@@ -308,7 +320,7 @@ static bool list_entry(void *closure, store_entry *entry)
     const listing *self = closure;
     store_array array;
     return strncmp(entry->name, self->prefix, strlen(self->prefix)) == 0 &&
-           (strcmp(entry->name, self->after) == 0 || !describe(entry, &array) ||
+           (strcmp(entry->name, self->after) == 0 || !describe(entry, self->now, &array) ||
             self->visit(self->closure, entry->name, &array));
 }
 
@@ -318,5 +330,5 @@ void store_list(store *self, const char *prefix, const char *after, store_visito
     const char *start = strcmp(after, prefix) > 0 ? after : prefix;
     const char past_groups[] = {STORE_GROUP_MARK + 1, '\0'};
     store_walk(self, strcmp(start, past_groups) > 0 ? start : past_groups, list_entry,
-               &(listing){prefix, after, visit, closure});
+               &(listing){prefix, after, visit, closure, store_now()});
 }

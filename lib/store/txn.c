@@ -196,11 +196,13 @@ static void publish_buffer(const store_record *record)
         buffer->published = true;
 }
 
-static void publish_slot(store_txn *txn, store_slot *slot)
+static void publish_slot(store_txn *txn, store_slot *slot, int64_t *now)
 {
     if (slot->draft) {
         int64_t ttl = slot->draft->traits.ttl;
-        slot->draft->expires_at = ttl ? store_now() + ttl : 0;
+        if (ttl && !*now)
+            *now = store_now();
+        slot->draft->expires_at = ttl ? *now + ttl : 0;
         slot->draft->version = txn->version;
         publish_buffer(slot->draft);
     }
@@ -212,10 +214,11 @@ static void publish_slot(store_txn *txn, store_slot *slot)
 static void publish(store_txn *txn)
 {
     LOCK_FOR_SCOPE(&txn->store->mutex);
+    int64_t now = 0; /* read once, so that arrays written together expire together */
     txn->version = store_next_version(txn->store);
     for (size_t i = 0; i < txn->slot_count; i++)
         if (txn->slots[i].changed)
-            publish_slot(txn, &txn->slots[i]);
+            publish_slot(txn, &txn->slots[i], &now);
 }
 
 bool store_txn_commit(store_txn *txn)

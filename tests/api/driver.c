@@ -182,7 +182,7 @@ bool driver_next_name(api *service, driver_name *name)
 
 driver_reply driver_call_on(api *service, const char *name, script_request request)
 {
-    char target[4 * LONGEST_NAME], *end = stpcpy(target, "/v1/arrays/");
+    char target[4 * STORE_LONGEST_NAME], *end = stpcpy(target, "/v1/arrays/");
     for (; *name; name++)
         end += sprintf(end, "%%%02x", (unsigned char)*name);
     stpcpy(end, request.target);

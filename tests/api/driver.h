@@ -38,7 +38,7 @@ driver_reply driver_receive(api_request *sent);
 const char *driver_find_flaw(const driver_reply *reply);
 
 typedef struct driver_name {
-    char text[LONGEST_NAME + 1];
+    char text[STORE_LONGEST_NAME + 1];
 } driver_name;
 
 /* Steps through the arrays, starting from "". */

@@ -107,6 +107,9 @@ TEST(appends_can_fill_the_memory_and_truncate_gives_it_back)
     CHECK_PROBLEM(reply, 507, "out_of_memory", "--max-memory");
     CHECK_THAT(count >= MEBIBYTES - 3, "only %zu MiB fit", count);
     CHECK_BYTES(GET("/v1/arrays/log/data?format=raw"), rows, count * MIB);
+    CHECK_STATUS(POST("/v1/arrays/log/truncate", "{'length': 12}"), 200);
+    CHECK(memory_used_reaches(12 * MIB, 13 * MIB));
+    CHECK_BYTES(GET("/v1/arrays/log/data?format=raw"), rows, 12 * MIB);
     CHECK_STATUS(POST("/v1/arrays/log/truncate", "{'length': 1}"), 200);
     CHECK(memory_used_reaches(MIB, 2 * MIB));
     CHECK_BYTES(GET("/v1/arrays/log/data?format=raw"), rows, MIB);

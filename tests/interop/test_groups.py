@@ -276,6 +276,47 @@ def test_an_unsupported_member_is_named_or_skipped(daemon, file):
     assert_holds(daemon, {"b": PAIR["b"]})
 
 
+@pytest.mark.parametrize("headers", [0, 300, 450])
+def test_an_export_is_whole_whatever_the_request_leaves_of_the_buffer(daemon, headers):
+    tensors = {str(place): np.uint8([place % 256]) for place in range(500)}
+    put(daemon, save(tensors)).expect(201)
+    filler = {f"X-{place}": "x" * 40 for place in range(headers)}
+    status, file = call(daemon, "GET", group_path("g") + "?format=safetensors", filler)
+    assert (status, from_safetensors(file)) == (200, tensors)
+
+
+def test_a_pickle_is_refused_rather_than_skipped(daemon):
+    reply = put(daemon, zipped(("model/data.pkl", b".")), skip_unsupported="true")
+    assert "PyTorch" in reply.refusal(422, "unsupported")
+
+
+@pytest.mark.parametrize(("metadata", "role"), [(None, None), ({"a": "\0"}, "temp")])
+def test_a_group_goes_with_its_last_member(daemon, metadata, role):
+    put(daemon, save(PAIR, metadata), role=role).expect(201)
+    for key in PAIR:
+        daemon.request("DELETE", array_path(f"g:{key}")).expect(204)
+    daemon.request("GET", group_path("g")).expect(404)
+
+
+def test_a_doomed_upload_claims_no_memory():
+    file = save({"a": np.zeros(3 << 20, "uint8")})
+    with Daemon("--max-memory", "4M") as daemon:
+        put(daemon, file).expect(201)
+        assert call(daemon, "PUT", group_path("g"), {"If-None-Match": "*"}, file)[0] == 412
+        assert call(daemon, "POST", group_path("g"), {}, file)[0] == 412
+
+
+def test_the_directory_of_a_zip_file_is_charged():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for place in range(12):
+            member = zipfile.ZipInfo(f"{place}.npy")
+            member.extra = struct.pack("<HH", 0x7777, 0) * 16000
+            archive.writestr(member, npy(PAIR["b"]))
+    with Daemon("--max-memory", "4M") as daemon:
+        put(daemon, file.getvalue()).refusal(507, "out_of_memory")
+
+
 def test_an_export_never_mixes_versions(daemon):
     def file_of(value):
         return save({f"{value % 3}.{i}": np.full(30, value) for i in range(150)})

@@ -65,6 +65,9 @@ def test_a_group_opens_in_xarray_whatever_its_axes_are_called(daemon):
         "scalar": (7, None),
         "unnamed": ([1, 2], None),
         "layer/deep/w": ([1, 2, 3, 4, 5], ["time"]),
+        "left/step": ([1, 2], ["step"]),
+        "right/step": ([1, 2, 3], ["step"]),
+        "up": ([1, 2, 3], ["step"]),
     }
     for key, (data, dims) in members.items():
         daemon.create(f"z:{key}", data=data, dims=dims).expect(201)
@@ -78,16 +81,22 @@ def test_a_group_opens_in_xarray_whatever_its_axes_are_called(daemon):
         own = daemon.request("GET", url.split(str(daemon.port), 1)[1] + f"/{key}/zarr.json").json()
         assert tuple(own["dimension_names"]) == tree[key].dims
     assert tree.attrs == {"title": "é"}
-    assert tree["time"].dims == ("time",)
+    assert [tree[key].dims for key in ["time", "left/step", "right/step", "up"]] == [
+        ("time",),
+        ("step",),
+        ("step",),
+        ("step_3",),
+    ]
     assert xarray.open_zarr(url, group="layer/deep")["w"].sum().compute() == 15
 
 
 def test_keys_that_zarr_cannot_hold_are_named(daemon):
-    for key in ["a", "a/b", "c//d", "e/../f", "zarr.json"]:
+    odd = ["a%41", "a/b", "b\\c", "c//d", "e/../f", "zarr.json"]
+    for key in ["a", *odd]:
         daemon.create(f"z:{key}", data=[1]).expect(201)
     root = zarr.open_group(url_of(daemon, group_path("z")), mode="r")
     assert list(root) == ["a"]
-    assert root.attrs["tensord_omitted"] == ["a/b", "c//d", "e/../f", "zarr.json"]
+    assert root.attrs["tensord_omitted"] == odd
 
 
 def test_only_the_probes_of_zarr_2_are_not_found(daemon):

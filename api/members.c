@@ -1,4 +1,4 @@
-#include "api/groups/members.h"
+#include "api/members.h"
 
 member *members_add(tl_context *cx, text *list, const char *name, const store_array *array)
 {

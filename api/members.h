@@ -1,6 +1,6 @@
 /* A list of pinned arrays, on their way into a group or out in a reply. It is kept in a text. */
-#ifndef API_GROUPS_MEMBERS_H
-#define API_GROUPS_MEMBERS_H
+#ifndef API_MEMBERS_H
+#define API_MEMBERS_H
 
 #include "api/text.h"
 #include "lib/store/record.h"
