@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { LARGEST_PIECE = 16 << 20, SHARED_PIECE = 1 << 20, CLOSING_ROOM = 8 };
+enum { LARGEST_PIECE = 16 << 20, SHARED_PIECE = 1 << 20, CLOSING_ROOM = 8, PRINTED_AT_ONCE = 1024 };
 
 struct encoder {
     tl_context *cx;
@@ -106,12 +106,11 @@ bool encoder_print_pinned(api_request *request, tl_sizes shape)
     self->unused_printer = self->printer;
     self->closing = request->closing;
     self->total = self->printer.leaves;
-    size_t bytes = STORE_PETTY_BYTES * 7 / 8;
-    self->piece_length = (int64_t)((bytes - CLOSING_ROOM) / nested_most_leaf_bytes(&self->printer));
+    self->piece_length = PRINTED_AT_ONCE;
     self->packed =
         store_buffer_new(request->cx, self->service->memory,
                          (size_t)self->piece_length * tl_dtype_size(self->dtype), STORE_UNSET);
-    return self->packed && allocate_pieces(self, bytes);
+    return self->packed && allocate_pieces(self, STORE_PETTY_BYTES * 7 / 8);
 }
 
 void encoder_free(encoder *self)
@@ -152,15 +151,20 @@ static int64_t count_next(encoder *self)
     return MIN(self->total - self->done, self->piece_length);
 }
 
-/* Small members share a piece. */
+static size_t room_for(const encoder *self, int64_t count)
+{
+    return self->closing ? (size_t)count * nested_most_leaf_bytes(&self->printer) + CLOSING_ROOM
+                         : (size_t)count * tl_dtype_size(self->dtype);
+}
+
+/* Small members share a piece, and so do the batches in which JSON is printed. */
 api_bytes encoder_next(encoder *self)
 {
     self->turn = !self->turn;
     const store_buffer *piece = self->pieces[self->turn];
     size_t length = 0;
     for (int64_t count; tl_ok(self->cx) && (count = count_next(self)); self->done += count) {
-        if (length &&
-            (self->closing || (size_t)count * tl_dtype_size(self->dtype) > piece->bytes - length))
+        if (room_for(self, count) > piece->bytes - length)
             break;
         length += (self->closing ? print : pack)(self, count, piece->data + length);
     }

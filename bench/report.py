@@ -69,9 +69,11 @@ def contest(
 
 
 def print_gaps() -> None:
-    """Work that has no target is held against its baseline."""
+    """Work that has no target comes after the rest, and is held against its baseline."""
     print(f"\n{'By the gap, the worst first':<56}{'Baseline':<40}{'ratio':>8}{'target':>8}")
-    for each in sorted(FINDINGS, key=lambda each: each.ratio / (each.target or 1)):
+    for each in sorted(
+        FINDINGS, key=lambda each: (not each.target, each.ratio / (each.target or 1))
+    ):
         target = f"{each.target:8.2f}" if each.target else ""
         mark = "  short" if each.ratio < (each.target or 0) else ""
         print(f"  {each.work:<54}{each.baseline:<40}{each.ratio:8.2f}{target}{mark}")

@@ -4,11 +4,19 @@
 #include <stdio.h>
 #include <string.h>
 
-static int64_t count_commas(const char *from, const char *to)
+/* Compilers make vector code of a block whose size and count are both small constants. */
+static int64_t count_commas(const char *at, const char *end)
 {
+    enum { BLOCK = 128 };
     int64_t count = 0;
-    for (const char *at = from; (at = memchr(at, ',', (size_t)(to - at))); at++)
-        count++;
+    for (; end - at >= BLOCK; at += BLOCK) {
+        uint8_t in_block = 0;
+        for (int i = 0; i < BLOCK; i++)
+            in_block = (uint8_t)(in_block + (at[i] == ','));
+        count += in_block;
+    }
+    for (; at < end; at++)
+        count += *at == ',';
     return count;
 }
 
@@ -79,17 +87,25 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static const char *find(cursor text, char wanted)
+{
+    return memchr(text.at, wanted, (size_t)(text.end - text.at));
+}
+
 tl_dtype elements_infer_dtype(const elements *self)
 {
-    bool has_digits = false;
-    for (const char *at = self->text.at; at < self->text.end; at++) {
-        if (is_digit(*at))
-            has_digits = true;
-        else if (*at == '.' || *at == 'N' || *at == 'I' ||
-                 ((*at == 'e' || *at == 'E') && has_digits && is_digit(at[-1])))
+    cursor text = self->text;
+    if (self->count == 0 || find(text, '.') || find(text, 'N') || find(text, 'I') ||
+        find(text, 'E'))
+        return TL_FLOAT64;
+    while (text.at < text.end && !is_digit(*text.at))
+        text.at++;
+    if (text.at == text.end)
+        return TL_BOOL;
+    for (const char *letter; (letter = find(text, 'e')); text.at = letter + 1)
+        if (is_digit(letter[-1])) /* and so not the end of true or false */
             return TL_FLOAT64;
-    }
-    return has_digits ? TL_INT64 : self->count > 0 ? TL_BOOL : TL_FLOAT64;
+    return TL_INT64;
 }
 
 typedef struct reader {

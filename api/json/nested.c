@@ -51,6 +51,11 @@ static char *repeat(char *out, char bracket, int count)
 static char *print_separator(nested *self, char *out)
 {
     int axis = self->rank - 1;
+    if (axis >= 0 && self->index[axis] + 1 < self->shape[axis]) {
+        self->index[axis]++;
+        *out = ',';
+        return out + 1;
+    }
     for (; axis >= 0 && ++self->index[axis] == self->shape[axis]; axis--)
         self->index[axis] = 0;
     int ended = self->rank - 1 - axis;
