@@ -2,16 +2,19 @@
 #include "daemon/server.h"
 #include "daemon/signals.h"
 #include "lib/store/clock.h"
+#include "lib/store/thread.h"
 
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum {
     EXIT_USAGE = 2,
     TICK_MILLISECONDS = 250,
+    LONG_WORK_NICENESS = 10,
     SPARE_WORKERS = 6, /* a worker may be waiting for a lock rather than using a CPU */
 };
 
@@ -82,6 +85,33 @@ static void on_metrics(void *closure, FILE *out)
     metrics_print(closure, out);
 }
 
+typedef struct start {
+    tl_context *cx;
+    site *site;
+} start;
+
+/*
+ * Long work gives way to the event threads. On Linux each thread has a nice value, which the ones
+ * that it starts inherit, and which it cannot lower again. So a thread of its own starts them.
+ */
+static void *start_long_work(void *argument)
+{
+    const start *with = argument;
+    site *self = with->site;
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + LONG_WORK_NICENESS);
+    if ((self->workers = workers_new(with->cx, machine_cpus() + SPARE_WORKERS)))
+        self->service = api_new(with->cx, &self->settings.api);
+    return NULL;
+}
+
+static bool start_service(tl_context *cx, site *self)
+{
+    pthread_t thread;
+    start with = {cx, self};
+    return store_thread_start(cx, &thread, "start", start_long_work, &with) &&
+           pthread_join(thread, NULL) == 0 && self->service;
+}
+
 static bool set_up(tl_context *cx, site *self)
 {
     options *settings = &self->settings;
@@ -91,8 +121,7 @@ static bool set_up(tl_context *cx, site *self)
            listener_open(cx, settings->listen, site_has_tls(self), &self->listener) &&
            token_settle(cx, settings, self->listener.is_exposed, &self->token) &&
            (self->log = log_open(cx)) && (self->metrics = metrics_new(cx)) &&
-           (self->workers = workers_new(cx, machine_cpus() + SPARE_WORKERS)) &&
-           (self->service = api_new(cx, &settings->api));
+           start_service(cx, self);
 }
 
 static void tear_down(site *self)

@@ -15,6 +15,8 @@ enum {
     MOST_SURPLUS = 128,
     TLS_SESSION_SIZE = 48 << 10,
     ENOUGH_BYTES = 64 << 10,
+    NEARBY_MICROSECONDS = 100, /* for a round trip */
+    NEARBY_SEND_BUFFER = 256 << 10,
 };
 
 /* A client that has just connected or been answered may have a request on its way. */
@@ -107,11 +109,25 @@ static void drop_oldest_surplus(peers *self)
     drop(self, oldest);
 }
 
+/*
+ * A send lasts until the socket's buffer is full. A client on this machine can empty a large one
+ * as fast as it fills, and so keep the event thread in one call for its whole download. So close
+ * by, a small buffer loses no speed.
+ */
+static void bound_sends(int socket)
+{
+    struct tcp_info tcp;
+    if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &tcp, &(socklen_t){sizeof tcp}) == 0 &&
+        tcp.tcpi_rtt && tcp.tcpi_rtt < NEARBY_MICROSECONDS)
+        setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){NEARBY_SEND_BUFFER}, sizeof(int));
+}
+
 peer *peers_add(peers *self, int socket)
 {
     peer *added = malloc(sizeof *added);
     if (!added)
         return NULL;
+    bound_sends(socket);
     *added = (peer){.socket = socket, .since = store_now(), .moved = -1};
     added->standing = make_place(self, added->since) ? PEER_ADMITTED : PEER_SURPLUS;
     if (self->counts[added->standing]++ == self->most_surplus && added->standing == PEER_SURPLUS)
