@@ -9,7 +9,8 @@ include bench/library.mk
 include bench/gpu.mk
 
 service_rows = small other-calls image transfer transposed stored-copy json formats scattered \
-	memory append one-element many-arrays snapshot checkpoint reshard many-tensors library
+	memory append one-element many-arrays snapshot checkpoint reshard many-tensors \
+	latency refusals library
 ROWS = copy $(service_rows) $(layout_rows)
 chosen_service_rows = $(filter $(service_rows),$(ROWS))
 chosen_layout_rows = $(filter $(layout_rows),$(ROWS))
@@ -23,6 +24,6 @@ bench: all bench/copy bench/layout bench/library
 		./tensord bench/layout $(chosen_layout_rows))
 
 .PHONY: bench
-EXTRA_DIST += bench/servers.py bench/service.py
+EXTRA_DIST += bench/load.py bench/servers.py bench/service.py
 EXTRA_DIST += bench/checkpoints.py bench/inputs.py bench/large_calls.py bench/numpy_server.py \
 	bench/peers.py bench/report.py bench/requirements.txt bench/scale.py bench/small_calls.py

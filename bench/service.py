@@ -6,6 +6,7 @@ import random
 import checkpoints
 import large_calls
 import library
+import load
 import scale
 import small_calls
 from report import print_gaps
@@ -29,6 +30,8 @@ ROWS = {
     "checkpoint": checkpoints.load_and_export,
     "reshard": checkpoints.reshard,
     "many-tensors": checkpoints.many_tensors,
+    "latency": load.latency,
+    "refusals": load.refusals,
     "library": library.functions,
 }
 
