@@ -203,7 +203,8 @@ static void write_panels(drawing *self)
     int64_t caption_width = take_census(map, caption) * GLYPH;
     arrange(self);
     int64_t matrices = map->count / (self->rows * self->columns), top = MARGIN + LINE;
-    int64_t middle = top + howmany(matrices, self->matrices_across) * self->block_height + 2 * LINE;
+    int64_t middle =
+        top + howmany(matrices, self->matrices_across) * self->block_height + LINE + LINE;
     int64_t index_width = self->matrices_across * self->block_width - MARGIN;
     int64_t memory_width = MIN(self->memory_columns, map->extent) * self->cell_width;
     open_svg(self, MAX(caption_width, MAX(index_width, memory_width)) + MARGIN + MARGIN,

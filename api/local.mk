@@ -70,7 +70,8 @@ embedded_pages = \
 	api/explorer/layouts.js \
 	api/explorer/page.css \
 	api/explorer/page.html \
-	api/explorer/page.js
+	api/explorer/page.js \
+	api/openapi.json
 EXTRA_DIST += $(embedded_pages)
 
 # Automake would take a literal api/pages.lo for a rule that replaces its own.

@@ -17,11 +17,13 @@ __asm__(".pushsection .rodata\n"
         "explorer_script_end: .ascii \"</script>\"\n"
         ".incbin \"api/explorer/page.html\"\n"
         "explorer_page_end:\n"
+        "contract: .incbin \"api/openapi.json\"\n"
+        "contract_end:\n"
         ".popsection");
 
 #pragma GCC visibility push(hidden)
 extern const char explorer_page[], explorer_page_end[], explorer_style[], explorer_style_end[],
-    explorer_script[], explorer_script_end[];
+    explorer_script[], explorer_script_end[], contract[], contract_end[];
 #pragma GCC visibility pop
 
 enum { SHA256_SIZE = 32, BASE64_SIZE = 48 };
@@ -64,4 +66,11 @@ bool handle_explorer(api_request *request)
     reply_start(request, 200, "text/html; charset=utf-8");
     reply_add_tail(request, between(explorer_page, explorer_page_end));
     return add_policy(request);
+}
+
+bool handle_contract(api_request *request)
+{
+    reply_start(request, 200, "application/json");
+    reply_add_tail(request, between(contract, contract_end));
+    return true;
 }

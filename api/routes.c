@@ -45,6 +45,7 @@ static const route routes[] = {
     {"POST", "/v1/snapshot", handle_snapshot, BODY_NONE, "group"},
     {"GET", "/metrics", handle_metrics, BODY_NONE, "group"},
     {"GET", "/healthz", handle_health, BODY_NONE, ""},
+    {"GET", "/openapi.json", handle_contract, BODY_NONE, ""},
     {"GET", "/", handle_explorer, BODY_NONE, ""},
 };
 static const route *const routes_end = routes + sizeof routes / sizeof routes[0];
@@ -129,7 +130,7 @@ bool routes_read_target(api_request *request)
 bool api_is_public(const api_request *request)
 {
     handler *handle = request->route ? request->route->handle : NULL;
-    return handle == handle_health || handle == handle_explorer;
+    return handle == handle_health || handle == handle_contract || handle == handle_explorer;
 }
 
 size_t api_route_count(void)

@@ -20,4 +20,10 @@ tests_api_allocation_test_CFLAGS = $(AM_CFLAGS) -fno-builtin
 tests_api_allocation_test_LDFLAGS = $(AM_LDFLAGS) $(stop_the_clock)
 tests_api_allocation_test_LDADD = tests/libsupport.la tests/api/libdriver.la
 
+check_PROGRAMS += tests/api/contract.test
+TESTS += tests/api/contract.test
+tests_api_contract_test_SOURCES = tests/api/contract.c
+tests_api_contract_test_CPPFLAGS = $(AM_CPPFLAGS) -DCONTRACT='"$(abs_top_srcdir)/api/openapi.json"'
+tests_api_contract_test_LDADD = tests/libsupport.la $(tests_api_libdriver_la_LIBADD)
+
 EXTRA_DIST += tests/api/scenes.txt

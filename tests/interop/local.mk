@@ -22,6 +22,8 @@ EXTRA_DIST += \
 	tests/interop/test_batches.py \
 	tests/interop/test_cases.py \
 	tests/interop/test_chains.py \
+	tests/interop/test_client.py \
+	tests/interop/test_contract.py \
 	tests/interop/test_crashes.py \
 	tests/interop/test_docs.py \
 	tests/interop/test_draw.py \

@@ -7,8 +7,10 @@ import subprocess
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from PIL import Image
 from selenium import webdriver
+from selenium.webdriver.support.expected_conditions import alert_is_present
 from selenium.webdriver.support.wait import WebDriverWait
 
 from service import PATIENCE, Daemon
@@ -126,6 +128,20 @@ def test_a_dropped_file_is_listed_sliced_and_drawn(page, tmp_path, name):
     page.run_command("#view-curl", tmp_path)
     assert Image.open(tmp_path / "view.png").size == (3, 2)
     assert json.loads(page.run_command("#upload-curl", tmp_path))["name"] == name
+
+
+def test_a_dropped_checkpoint_becomes_a_group_and_replaces_only_with_consent(page):
+    def drop(size):
+        page.drop("model.safetensors", safetensors.numpy.save({"w": np.zeros(size)}))
+
+    drop(3)
+    page.expect("#array-name", "model:w")
+    page.wait(lambda: page.image_size("#heat-map") == [3, 1])
+    drop(5)
+    question = WebDriverWait(page.browser, PATIENCE, 0.05).until(alert_is_present())
+    assert question.text == 'Replace "model"?'
+    question.accept()
+    page.expect("#names", "model:w\nfloat64 [5]")
 
 
 def test_the_policy_stops_markup_and_stray_loads(page):
