@@ -39,7 +39,7 @@ arena *arena_enter(arena *self);
 void arena_leave(arena **self);
 
 #define IN_ARENA_FOR_SCOPE(self) \
-    __attribute__((cleanup(arena_leave), unused)) __auto_type entered_ = arena_enter(self)
+    __attribute__((cleanup(arena_leave), unused)) struct arena *entered_ = arena_enter(self)
 
 /* An arena for trees that end with the scope. */
 #define ARENA_FOR_SCOPE(cx, memory)                       \
