@@ -22,7 +22,7 @@ under_load() {
     local before
     before=$(property MainPID)
     touch /run/load
-    while [[ -e /run/load ]]; do is_intact >/dev/null; done &
+    (set +x; while [[ -e /run/load ]]; do is_intact >/dev/null; done) &
     "$@"
     rm /run/load
     wait $!
@@ -49,6 +49,7 @@ is_intact
 install -D -t /etc/systemd/system/tensord.service.d /usr/share/tensord/gpu.conf
 systemctl daemon-reload
 under_load systemctl restart tensord.service
+grep -w "^Groups:.*$(getent group render | cut -d: -f3)" "/proc/$(property MainPID)/status"
 
 dpkg --purge tensord
 [[ ! -e /etc/tensord && -e /var/lib/tensord/manifest ]]

@@ -25,7 +25,7 @@ install_packages() {
 apt-get -q update
 apt-get -qy --no-install-recommends install ./*.deb
 tensord --version
-apt-get -qy --no-install-recommends install curl g++ pkgconf systemd-sysv
+apt-get -qy --no-install-recommends install curl g++ pkgconf systemd-sysv udev
 CC=gcc CXX=g++ install/check.sh /usr
 END
 }
