@@ -34,6 +34,7 @@ libapi_la_SOURCES = \
 	api/layouts_draw.c \
 	api/layouts_search.c \
 	api/layouts_validate.c \
+	api/media.c api/media.h \
 	api/members.c api/members.h \
 	api/named.c api/named.h \
 	api/ops.c api/ops.h \
@@ -50,6 +51,7 @@ libapi_la_SOURCES = \
 	api/routes.c api/routes.h \
 	api/scope.c api/scope.h \
 	api/service.c \
+	api/sniff.c api/sniff.h \
 	api/status.c \
 	api/text.c api/text.h \
 	api/traits.c api/traits.h \

@@ -224,10 +224,10 @@ static bool apply_query(const subject *on, const json_t *query)
         if (strcmp(steps[i].key, "transpose") == 0 && json_array_size(value) == 0)
             value = json_null();
         json_t *sizes = strcmp(steps[i].key, "rearrange") == 0 ? field_get(query, "sizes") : NULL;
-        json_auto_t *op =
+        json_t *op =
             json_pack("{ss sO sO*}", "op", steps[i].key, steps[i].field, value, "sizes", sizes);
         if (!op)
-            return tl_fail(on->cx, TL_OUT_OF_MEMORY, "the system is out of memory");
+            return false;
         if (!apply_op(on, op))
             return tl_fail_in(on->cx, "%s", steps[i].key);
     }

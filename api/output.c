@@ -6,69 +6,16 @@
 #include "api/groups/safetensors.h"
 #include "api/json/nested.h"
 #include "api/json/write.h"
+#include "api/media.h"
 #include "api/members.h"
 #include "api/named.h"
 #include "api/picture.h"
 #include "api/reply.h"
 
-#include <stdlib.h>
-#include <strings.h>
-
 enum {
     INLINE_BYTES = 48 << 10, /* a reply this small is written out while the array is locked */
     COPIED_BYTES = 4 << 20,  /* one this small is copied whole rather than made in pieces */
 };
-
-typedef enum format {
-    FORMAT_JSON,
-    FORMAT_NPY,
-    FORMAT_RAW,
-    FORMAT_SAFETENSORS,
-    FORMAT_PNG,
-    FORMAT_SHA256,
-    FORMAT_COUNT
-} format;
-
-static const char format_names[] = "json, npy, raw, safetensors, png, sha256";
-static const char *const media_types[FORMAT_COUNT] = {
-    "application/json",     "application/x-npy", "application/octet-stream",
-    SAFETENSORS_MEDIA_TYPE, "image/png",         "application/json"};
-
-static double quality_of(const char *range, size_t length)
-{
-    const char *q = memmem(range, length, "q=", strlen("q="));
-    return q ? strtod(q + strlen("q="), NULL) : 1;
-}
-
-static bool names_type(const char *range, const char *type)
-{
-    return strncasecmp(range, type, strlen(type)) == 0 && strchr(",; \t", range[strlen(type)]);
-}
-
-/* The type that Accept likes best among ours. Of equals, a named one beats a wildcard. */
-static format accepted_format(const char *accept)
-{
-    format best = FORMAT_JSON;
-    double best_quality = 0, wildcard_quality = 0;
-    for (size_t length; accept && *(accept += strspn(accept, ", \t")); accept += length) {
-        length = strcspn(accept, ",");
-        double quality = quality_of(accept, length);
-        if (names_type(accept, "*/*") || names_type(accept, "application/*"))
-            wildcard_quality = quality;
-        for (format each = 0; each < FORMAT_COUNT; each++) {
-            if (quality > best_quality && names_type(accept, media_types[each])) {
-                best = each;
-                best_quality = quality;
-            }
-        }
-    }
-    return wildcard_quality > best_quality ? FORMAT_JSON : best;
-}
-
-bool output_is_preferred(const api_request *request, const char *media_type)
-{
-    return strcmp(media_types[accepted_format(request->head.accept)], media_type) == 0;
-}
 
 /*
  * While a reply pins a buffer, a write to it must copy all of it. So a small part of an array is
@@ -198,7 +145,7 @@ static bool start_safetensors(api_request *request, tl_dtype dtype, tl_sizes sha
 {
     const char *key = request->name ? request->name : "array";
     size_t skipped = store_group_length(key);
-    reply_start(request, 200, SAFETENSORS_MEDIA_TYPE);
+    reply_start(request, 200, media_types[FORMAT_SAFETENSORS]);
     safetensors_open_header(&request->out, NULL);
     return safetensors_add_tensor(request->cx, &request->out, key + skipped + (skipped > 0), dtype,
                                   shape, &(size_t){0}) &&
@@ -215,9 +162,9 @@ static bool send_digest(api_request *request, store_array *array, tl_dtype dtype
 
 bool output_array(api_request *request, reading *view, tl_dtype dtype)
 {
-    int chosen = (int)accepted_format(request->head.accept);
+    int chosen = (int)media_preferred(request->head.accept);
     tl_sizes shape = reading_shape(view);
-    if (!field_choice(request->cx, request->query, "format", format_names, &chosen) ||
+    if (!field_choice(request->cx, request->query, "format", FORMAT_NAMES, &chosen) ||
         !tl_dtype_require_convertible(request->cx, view->array.dtype, dtype) ||
         !result_check_size(request, &view->array.layout, dtype))
         return false;

@@ -8,9 +8,6 @@
 /* Sends what is being read, as `dtype`, in the format that the request asks for. */
 bool output_array(api_request *request, reading *view, tl_dtype dtype);
 
-/* Whether the Accept header likes this one best of our media types. */
-bool output_is_preferred(const api_request *request, const char *media_type);
-
 /* Adds an array, to be sent as `dtype`, to request->pinned. */
 bool output_pin(api_request *request, const store_array *array, tl_dtype dtype);
 

@@ -3,17 +3,13 @@
 #include "api/binary.h"
 #include "api/fields.h"
 #include "api/groups/checkpoint.h"
-#include "api/groups/safetensors.h"
+#include "api/media.h"
 #include "api/named.h"
 #include "api/routes.h"
+#include "api/sniff.h"
 #include "api/traits.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
-
-/* More white space than this at the start is data, such as a flat grey image. */
-enum { LONGEST_INDENT = 4 << 10 };
 
 typedef enum phase {
     SNIFFING,   /* waiting for enough bytes to see the .npy magic */
@@ -35,9 +31,7 @@ struct upload {
 
 static bool is_octet_stream(const api_request *request)
 {
-    static const char type[] = "application/octet-stream";
-    const char *sent = request->head.content_type;
-    return sent && strncasecmp(sent, type, strlen(type)) == 0 && strchr("; \t", sent[strlen(type)]);
+    return media_is(request->head.content_type, FORMAT_RAW);
 }
 
 static bool is_said_to_be_raw(const api_request *request)
@@ -109,51 +103,6 @@ static bool start_decoding(api_request *request, upload *self)
     return fed;
 }
 
-static size_t count_printable(const char *bytes)
-{
-    size_t count = 0;
-    while (isprint((unsigned char)bytes[count]) || isspace((unsigned char)bytes[count]))
-        count++;
-    return count;
-}
-
-/* Whether the body, from `from` on, could belong to a list of literals or to an object. */
-static bool may_be_json(const text *body, size_t from)
-{
-    static const char alphabet[] = "[], \t\r\n\"0123456789+-.eEtrufalsNInity";
-    cursor source = document_source(body);
-    char first = cursor_peek(&source);
-    if (body->length == 0)
-        return true;
-    if (source.at - body->bytes > LONGEST_INDENT || (first != '[' && first != '{'))
-        return source.at == source.end && body->length <= LONGEST_INDENT;
-    if (body->bytes + from > source.at)
-        source.at = body->bytes + from;
-    size_t length = first == '[' ? strspn(source.at, alphabet) : count_printable(source.at);
-    return source.at + length == source.end;
-}
-
-static bool is_a_list(tl_context *cx, const text *body)
-{
-    cursor whole = document_source(body), item = whole;
-    bool is_list =
-        cursor_peek(&whole) == '[' && cursor_skip_literals(cx, &whole) && !cursor_peek(&whole);
-    for (double ignored; is_list && *(item.at += strspn(item.at, "[], \t\r\n\""));) {
-        item.at = tl_literal_parse(cx, item.at, item.end, TL_FLOAT64, &ignored);
-        is_list = item.at != NULL;
-    }
-    tl_recover(cx);
-    return is_list;
-}
-
-static bool has_data_field(tl_context *cx, const text *body)
-{
-    document trial = {0};
-    bool has_data = document_parse(cx, &trial, body, false) && field_get(trial.root, "data");
-    tl_recover(cx);
-    return has_data;
-}
-
 static bool choose_format(api_request *request, upload *self)
 {
     bool is_raw = is_said_to_be_raw(request), is_declared = is_octet_stream(request);
@@ -166,7 +115,7 @@ static bool choose_format(api_request *request, upload *self)
         self->phase = JSON;
         return expect_json(request);
     }
-    self->phase = !is_declared && may_be_json(&request->body, 0) ? MAYBE_JSON : RAW;
+    self->phase = !is_declared && sniff_may_be_json(&request->body, 0) ? MAYBE_JSON : RAW;
     return true;
 }
 
@@ -185,7 +134,8 @@ static bool advance(api_request *request, upload *self, bool is_whole)
     if (self->phase == NPY_HEADER && body->length >= self->header_size)
         return start_decoding(request, self);
     if (self->phase == MAYBE_JSON && !is_whole &&
-        (body->length > request->service->options.max_json || !may_be_json(body, self->examined)))
+        (body->length > request->service->options.max_json ||
+         !sniff_may_be_json(body, self->examined)))
         self->phase = RAW;
     self->examined = body->length;
     if (self->phase == RAW && (request->head.body_length >= 0 || !binary_needs_length(request)))
@@ -229,8 +179,7 @@ static bool finish_binary(api_request *request, upload *self)
         return tl_fail(cx, TL_BAD_REQUEST,
                        "the .npy file is too short: it has %zu bytes, but its header alone has %zu",
                        request->body.length, self->header_size);
-    if (self->phase == MAYBE_JSON &&
-        (is_a_list(cx, &request->body) || has_data_field(cx, &request->body)))
+    if (self->phase == MAYBE_JSON && sniff_is_json_array(cx, &request->body))
         return tl_fail(cx, TL_BAD_REQUEST,
                        "the body is ambiguous: the query describes raw bytes, but it reads as "
                        "JSON; drop \"%s\" from the query, or send application/octet-stream",
@@ -239,27 +188,6 @@ static bool finish_binary(api_request *request, upload *self)
         request->head.body_length = (int64_t)request->body.length;
     return (self->phase == DECODING || start_decoding(request, self)) &&
            binary_finish(cx, &self->binary);
-}
-
-bool upload_rule_out_mistakes(const api_request *request)
-{
-    static const struct {
-        const char *start, *advice;
-    } mistakes[] = {
-        {"\x1f\x8b", "compressed with gzip; send it uncompressed"},
-        {"PK\3\4", "a zip file; a .npz goes to PUT /v1/groups/{group}"},
-        {"\x93NUMPY", "a .npy file, which goes to PUT /v1/arrays/{name}"},
-        {"--", "a multipart form; send the file itself, as curl -T does"},
-        {"version ", "a Git LFS pointer; fetch the file that it stands for"},
-    };
-    const text *body = &request->body;
-    const char *advice = safetensors_has_prefix(body->bytes, body->length)
-                             ? "a .safetensors file, which goes to PUT /v1/groups/{group}"
-                             : NULL;
-    for (size_t i = 0; body->length && i < sizeof mistakes / sizeof mistakes[0]; i++)
-        if (strncmp(body->bytes, mistakes[i].start, strlen(mistakes[i].start)) == 0)
-            advice = mistakes[i].advice;
-    return !advice || tl_fail(request->cx, TL_BAD_REQUEST, "the body is %s", advice);
 }
 
 bool upload_finish(api_request *request)
@@ -273,7 +201,7 @@ bool upload_finish(api_request *request)
         return false;
     if (self && self->phase != JSON)
         return finish_binary(request, self);
-    if (!upload_rule_out_mistakes(request))
+    if (!sniff_rule_out_mistakes(request->cx, &request->body))
         return false;
     if (document_parse(request->cx, &request->document, &request->body, self != NULL))
         return true;

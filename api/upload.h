@@ -12,9 +12,6 @@ bool upload_receive(api_request *request, const char *bytes, size_t length);
 /* Goes as far as the body so far allows. Where it must stop for now, it sets request->is_behind. */
 bool upload_advance(api_request *request, bool patient);
 
-/* Fails, with advice, if the body starts like a kind of file that people send by mistake. */
-bool upload_rule_out_mistakes(const api_request *request);
-
 /* Leaves a JSON body parsed in request->document. It may be called again. */
 bool upload_finish(api_request *request);
 

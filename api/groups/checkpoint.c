@@ -5,8 +5,8 @@
 #include "api/fields.h"
 #include "api/groups/metadata.h"
 #include "api/groups/safetensors.h"
+#include "api/sniff.h"
 #include "api/traits.h"
-#include "api/upload.h"
 #include "lib/store/group.h"
 
 #include <sys/param.h>
@@ -189,7 +189,7 @@ static bool is_zip(const text *body)
 
 static bool fail_on_format(const checkpoint *self)
 {
-    return upload_rule_out_mistakes(self->request) &&
+    return sniff_rule_out_mistakes(self->request->cx, &self->request->body) &&
            tl_fail(self->request->cx, TL_BAD_REQUEST,
                    "the body is neither a .safetensors nor a .npz file");
 }

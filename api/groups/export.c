@@ -3,6 +3,7 @@
 #include "api/fields.h"
 #include "api/groups/groups.h"
 #include "api/groups/safetensors.h"
+#include "api/media.h"
 #include "api/members.h"
 #include "api/named.h"
 #include "api/reply.h"
@@ -65,7 +66,7 @@ bool group_export(api_request *request, const store_group *group)
     if (!field_dtype(request->cx, request->query, "dtype", &dtype) ||
         !group_visit(request, pin_member, &job))
         return false;
-    reply_start(request, 200, SAFETENSORS_MEDIA_TYPE);
+    reply_start(request, 200, media_types[FORMAT_SAFETENSORS]);
     reply_etag(request, group->version);
     safetensors_open_header(&request->out, group->metadata);
     store_txn_end(&request->txn);

@@ -4,10 +4,9 @@
 #include "api/conditions.h"
 #include "api/fields.h"
 #include "api/groups/metadata.h"
-#include "api/groups/safetensors.h"
 #include "api/json/write.h"
+#include "api/media.h"
 #include "api/named.h"
-#include "api/output.h"
 #include "api/page.h"
 #include "api/reply.h"
 #include "api/routes.h"
@@ -108,7 +107,7 @@ bool group_commit(api_request *request, int status, const text *skipped)
 
 bool handle_get_group(api_request *request)
 {
-    int exports = output_is_preferred(request, SAFETENSORS_MEDIA_TYPE);
+    int exports = media_preferred(request->head.accept) == FORMAT_SAFETENSORS;
     store_group group;
     if (!field_choice(request->cx, request->query, "format", "json, safetensors", &exports))
         return false;

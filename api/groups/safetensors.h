@@ -7,7 +7,6 @@
 
 #include "api/text.h"
 
-#define SAFETENSORS_MEDIA_TYPE "application/x-safetensors"
 #define SAFETENSORS_METADATA_KEY "__metadata__"
 
 /* The format's own library reads no longer header. */

@@ -59,15 +59,13 @@ void write_string(text *out, const char *key, const char *string)
     write_close(out, '"');
 }
 
-typedef size_t printer(const void *value, char *room, size_t capacity);
-
 /* Expressions need no escapes. Few are long, so most are printed just once. */
-static void write_printed(text *out, const char *key, printer *print, const void *value)
+static void write_expression(text *out, const char *key, tl_size size)
 {
     write_open(out, key, '"');
     size_t capacity = USUAL_PRINTED_SIZE, length = 0;
     for (char *room; (room = text_room(out, capacity)); capacity = length + 1) {
-        length = print(value, room, capacity);
+        length = tl_size_print(size, room, capacity);
         if (length < capacity) {
             text_advance(out, length);
             break;
@@ -76,17 +74,12 @@ static void write_printed(text *out, const char *key, printer *print, const void
     write_close(out, '"');
 }
 
-static size_t print_size(const void *size, char *room, size_t capacity)
-{
-    return tl_size_print(*(const tl_size *)size, room, capacity);
-}
-
 void write_size(text *out, const char *key, tl_size size)
 {
     if (tl_size_is_constant(size))
         write_integer(out, key, size.constant);
     else
-        write_printed(out, key, print_size, &size);
+        write_expression(out, key, size);
 }
 
 void write_sizes(text *out, const char *key, tl_sizes sizes)

@@ -1,5 +1,6 @@
 /* Cuts an array into chunks, each a run of whole rows where rows are small enough. */
 #include "api/encoder.h"
+#include "api/media.h"
 #include "api/output.h"
 #include "api/reply.h"
 #include "api/zarr/zarr.h"
@@ -71,7 +72,7 @@ bool zarr_send_chunk(api_request *request, store_array *array, const char *key)
     zarr_chunk_shape(array, chunk);
     if (!locate(key, &array->layout, chunk, origin, shape))
         return zarr_fail_on_key(request);
-    reply_start(request, 200, "application/octet-stream");
+    reply_start(request, 200, media_types[FORMAT_RAW]);
     if (!tl_layout_subview(request->cx, &array->layout, (tl_sizes){origin, rank},
                            (tl_sizes){shape, rank}, (tl_sizes){0}))
         return false;

@@ -4,8 +4,6 @@
 #include "lib/store/entry.h"
 #include "lib/store/scope.h"
 
-#include <sys/param.h>
-
 enum { LOOK_AGAIN_MILLISECONDS = 10 };
 
 bool store_set_aside(tl_context *cx, store *self, store_entry *entry)
@@ -108,32 +106,6 @@ store_contents_mark store_mark_contents(store *self, store_buffer *buffer)
     store_contents_mark mark = {self->last_version, buffer->reach, buffer->has_changed};
     buffer->has_changed = false;
     return mark;
-}
-
-static void install(store *self, store_entry *entry, store_record *record)
-{
-    LOCK_FOR_SCOPE(&self->mutex);
-    record->buffer->published = true;
-    store_exchange(self, entry, &record);
-    store_record_free(record);
-}
-
-bool store_restore(tl_context *cx, store *self, const char *name, const store_array *array)
-{
-    store_entry *entry = store_enter(cx, self, name);
-    if (!entry)
-        return false;
-    store_record *record = store_record_new(cx, array, store_entry_size(name));
-    if (record)
-        install(self, entry, record);
-    store_leave(self, entry);
-    return record != NULL;
-}
-
-void store_restore_last_version(store *self, int64_t version)
-{
-    LOCK_FOR_SCOPE(&self->mutex);
-    self->last_version = MAX(self->last_version, version);
 }
 
 int64_t store_last_version(store *self)

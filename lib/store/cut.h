@@ -34,16 +34,6 @@ typedef struct store_contents_mark {
 /* For a visitor that is about to save a buffer, or to find that it need not. */
 store_contents_mark store_mark_contents(store *self, store_buffer *buffer);
 
-/* These fill a store that nobody uses yet. The array keeps its version and its expiry. */
-bool store_restore(tl_context *cx, store *self, const char *name, const store_array *array);
-bool store_restore_metadata(tl_context *cx, store *self, const char *name, const char *metadata);
-void store_restore_last_version(store *self, int64_t version);
-
-/* Once all is restored, every group gets a new version. One that lost no member gets its own back.
- */
-void store_renew_groups(store *self);
-void store_restore_group_version(store *self, const store_group *saved);
-
 int64_t store_last_version(store *self);
 
 #endif

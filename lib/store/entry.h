@@ -15,6 +15,9 @@
 
 #include <pthread.h>
 
+/* For the functions that RB_GENERATE_INTERNAL makes. */
+#define MAYBE_UNUSED __attribute__((unused)) static
+
 typedef struct store_entry {
     RB_ENTRY(store_entry) links;
     const char *name;
@@ -96,6 +99,9 @@ static inline size_t store_entry_size(const char *name)
 
 /* Sees that an entry which has a user has its lock. */
 bool store_equip(tl_context *cx, store_entry *entry);
+
+/* Frees the lock of an entry that has no user, and the entry too if it holds nothing. */
+void store_tidy_up(store *self, store_entry *entry);
 
 store_entry *store_find(store *self, const char *name);
 int64_t store_next_version(store *self);

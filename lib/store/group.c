@@ -1,6 +1,5 @@
 #include "lib/store/group.h"
 
-#include "lib/store/cut.h"
 #include "lib/store/scope.h"
 #include "lib/store/slot.h"
 
@@ -95,38 +94,4 @@ bool store_txn_put_metadata(store_txn *txn, const char *metadata)
     store_array holder = {.traits.declaration = metadata, .layout.rank = 1};
     return store_txn_allocate(txn, &holder, STORE_UNSET) &&
            store_txn_put(txn, txn->slots->name, &holder);
-}
-
-bool store_restore_metadata(tl_context *cx, store *self, const char *name, const char *metadata)
-{
-    store_txn txn;
-    store_txn_begin(&txn, cx, self, true);
-    bool restored = store_txn_lock_group(&txn, name) && store_txn_put_metadata(&txn, metadata) &&
-                    store_txn_commit(&txn);
-    store_txn_end(&txn);
-    return restored;
-}
-
-static bool renew_version(void *closure, store_entry *entry)
-{
-    if (store_is_group_key(entry->name))
-        entry->group->version = *(const int64_t *)closure;
-    return store_is_group_key(entry->name);
-}
-
-void store_renew_groups(store *self)
-{
-    pthread_mutex_lock(&self->mutex);
-    int64_t version = store_next_version(self);
-    pthread_mutex_unlock(&self->mutex);
-    store_walk(self, "", renew_version, &version);
-}
-
-void store_restore_group_version(store *self, const store_group *saved)
-{
-    char key[STORE_KEY_SIZE];
-    LOCK_FOR_SCOPE(&self->mutex);
-    const store_entry *entry = store_find(self, store_group_key(key, saved->name));
-    if (entry && entry->group->count == saved->count)
-        entry->group->version = saved->version;
 }

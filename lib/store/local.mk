@@ -9,12 +9,13 @@ libstore_la_SOURCES = \
 	lib/store/clock.h \
 	lib/store/cut.c lib/store/cut.h \
 	lib/store/devices.c lib/store/devices.h \
-	lib/store/entry.h \
+	lib/store/entry.c lib/store/entry.h \
 	lib/store/group.c lib/store/group.h \
 	lib/store/heap.c lib/store/heap.h \
 	lib/store/locks.c \
 	lib/store/memory.c lib/store/memory.h \
 	lib/store/record.c lib/store/record.h \
+	lib/store/restore.c lib/store/restore.h \
 	lib/store/scope.h \
 	lib/store/slot.h \
 	lib/store/state/folder.c lib/store/state/folder.h \

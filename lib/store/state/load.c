@@ -1,4 +1,5 @@
 #include "lib/store/clock.h"
+#include "lib/store/restore.h"
 #include "lib/store/state/manifest.h"
 #include "lib/store/state/snapshot.h"
 
