@@ -66,7 +66,7 @@ bool sniff_rule_out_mistakes(tl_context *cx, const text *body)
         {"\x1f\x8b", "compressed with gzip; send it uncompressed"},
         {"PK\3\4", "a zip file; a .npz goes to PUT /v1/groups/{group}"},
         {"\x93NUMPY", "a .npy file, which goes to PUT /v1/arrays/{name}"},
-        {"--", "a multipart form; send the file itself, as curl -T does"},
+        {"--", "a multipart form; send the file itself, as curl --data-binary does"},
         {"version ", "a Git LFS pointer; fetch the file that it stands for"},
     };
     const char *advice = safetensors_has_prefix(body->bytes, body->length)
