@@ -25,9 +25,13 @@ lint-tidy: compile_commands.json
 	$(MAKE) $(AM_MAKEFLAGS) $(lint_units:%=tidy/%.ok) \
 		tidy_inputs='$(addprefix $(top_srcdir)/,.clang-tidy $(lint_headers))'
 
+# The analyser's own budget for a function, 225000 nodes, takes six times as long.
+TIDY_NODES = 25000
+tidy_flags = $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES))
+
 # One stamp for each file lets make share out the work and skip what has not changed.
 tidy/%.ok: $(top_srcdir)/% $(tidy_inputs) compile_commands.json
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && clang-tidy --quiet -p . $< >$@.out 2>&1 || \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && clang-tidy --quiet $(tidy_flags) -p . $< >$@.out 2>&1 || \
 		{ cat $@.out; exit 1; }
 	$(AM_V_at)mv $@.out $@
 
