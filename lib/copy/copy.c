@@ -44,7 +44,6 @@ static void make_plan(struct plan *plan, const struct setting *setting,
                       const struct copy_problem *problem)
 {
     plan->kernels = setting->engine->kernels;
-    plan->destination = (uintptr_t)setting->to;
     plan->prefetches = setting->from_size > setting->engine->prefetch_above;
     plan->streams = setting->to_size > setting->engine->stream_above;
     plan_init(plan, problem);

@@ -86,6 +86,12 @@ struct kernels {
 
 extern const struct kernels portable_kernels, avx2_kernels, avx512_kernels, neon_kernels;
 
+/* With masks, a square tile replaces several thin ones, provided that it fits the registers. */
+ALWAYS_INLINE bool suits_masked_tile(int64_t rows, int64_t columns, int64_t cell_size)
+{
+    return cell_size >= 4 && rows * cell_size > LANE_SIZE && columns * cell_size > LANE_SIZE;
+}
+
 /* How many rows from `row` on lie end to end in the destination. */
 ALWAYS_INLINE int64_t strip_adjacent_rows(const struct strip *strip, int64_t row)
 {

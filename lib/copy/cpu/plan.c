@@ -10,14 +10,15 @@ enum {
     LONG_ROW = 4096,     /* a row that is read at full speed wherever it lies */
     ENOUGH_WORK = 16384, /* bytes in a matrix that make the step to the next one negligible */
     /* A line read in two visits is still in the cache. One written in two must be read first. */
-    WRITE_WEIGHT = 8,
-    ALIGNED_WRITE_WEIGHT = 2, /* no line is written in two visits */
-    FAIR_RUN = 512,           /* a run of the source that gains little from being longer */
+    WRITE_WEIGHT = 2,
+    NEAR_STRIDE = 2048, /* neighbours mostly share a page */
+    FAIR_RUN = 512,     /* a run of the source that gains little from being longer */
 
     /* Rough cycles. They only have to rank the methods. */
-    WHOLE_TILE_COST = 2, /* for each vector */
-    THIN_TILE_COST = 20, /* besides its loads and stores */
-    PART_COST = 2,       /* a load or store of part of a vector */
+    WHOLE_TILE_COST = 2,  /* for each vector */
+    MASKED_TILE_COST = 4, /* likewise */
+    THIN_TILE_COST = 20,  /* besides its loads and stores */
+    PART_COST = 2,        /* a load or store of part of a vector */
     UNMASKED_PART_COST = 10,
     FAST_ENOUGH_COST = 3, /* for each vector: a shuffle would gain nothing */
     COMPILE_STEP_COST = 150,
@@ -28,7 +29,6 @@ enum {
 struct deck {
     int rank;
     uint64_t dealt;
-    uintptr_t destination; /* of the first element */
     struct copy_axis axes[TL_MAX_RANK];
 };
 
@@ -78,10 +78,21 @@ static bool continues_columns(const struct plan *plan, struct copy_axis axis)
     return axis.to == plan->columns.count * plan->columns.axes[0].to;
 }
 
+/* Whether the source's runs are short, and those of the next step along an axis lie close by. */
+static bool is_needed_by_source(const struct plan *plan, struct copy_axis axis)
+{
+    return plan->prefetches && plan->rows.rank > 0 && axis.from != 0 &&
+           plan->rows.count * plan->from_cell < FAIR_RUN && llabs(axis.from) < NEAR_STRIDE &&
+           2 * plan->row_run <= MOST_PANEL_ROWS;
+}
+
 static bool extend_columns(struct plan *plan, struct deck *deck)
 {
     int axis = plan->cell.rank + plan->columns.rank;
     if (!is_free(deck, axis) || !continues_columns(plan, deck->axes[axis]))
+        return false;
+    if (plan->columns.count * plan->to_cell > LONG_ROW &&
+        is_needed_by_source(plan, deck->axes[axis]))
         return false;
     deal(deck, axis, &plan->columns);
     return true;
@@ -123,15 +134,6 @@ static bool extend_rows(struct plan *plan, struct deck *deck)
     return true;
 }
 
-/* Whether each row of the destination is made of whole lines. */
-static bool rows_are_aligned(const struct plan *plan, const struct deck *deck)
-{
-    uint64_t bits = deck->destination | (uint64_t)(plan->columns.count * plan->to_cell);
-    for (int i = plan->cell.rank + plan->columns.rank; i < deck->rank; i++)
-        bits |= (uint64_t)deck->axes[i].to;
-    return bits % LINE_SIZE == 0;
-}
-
 /* An axis that would lengthen the runs on either side goes to the side that needs it more. */
 static void deal_matrix(struct plan *plan, struct deck *deck)
 {
@@ -141,10 +143,8 @@ static void deal_matrix(struct plan *plan, struct deck *deck)
     if (rows_grow)
         deal_row_forwards(plan, deck, nearest);
     for (bool columns_grow = true; rows_grow || columns_grow;) {
-        int64_t weight =
-            plan->streams && rows_are_aligned(plan, deck) ? ALIGNED_WRITE_WEIGHT : WRITE_WEIGHT;
         bool rows_need_it =
-            plan->rows.count * plan->from_cell * weight < plan->columns.count * plan->to_cell;
+            plan->rows.count * plan->from_cell * WRITE_WEIGHT < plan->columns.count * plan->to_cell;
         if (rows_grow && (rows_need_it || !columns_grow))
             rows_grow = extend_rows(plan, deck);
         else
@@ -173,6 +173,8 @@ static int64_t cost_of_transpose(const struct plan *plan)
     bool is_wide = columns == side;
     if (is_wide && rows == side)
         return WHOLE_TILE_COST;
+    if (plan->kernels->has_masks && suits_masked_tile(rows, columns, plan->from_cell))
+        return MASKED_TILE_COST * side * side / (rows * columns);
     bool has_whole_lanes = is_wide ? rows >= lane : columns >= lane && rows == side;
     int64_t part_cost =
         has_whole_lanes || plan->kernels->has_masks ? PART_COST : UNMASKED_PART_COST;
@@ -210,9 +212,9 @@ static int shuffle_cell_rank(const struct plan *plan, const struct deck *deck)
     return rank;
 }
 
-static void try_shuffle(struct plan *plan, struct deck *deck, int64_t cost_to_beat, int64_t count)
+static bool try_shuffle(struct plan *plan, struct deck *deck, int cell_rank, int64_t cost_to_beat,
+                        int64_t count)
 {
-    int cell_rank = shuffle_cell_rank(plan, deck);
     int64_t element_size = element_size_of(plan->from_type);
     int64_t lanes = plan->kernels->vector_size / element_size;
     int64_t whole_cost = MIN(count / lanes, INT32_MAX) * cost_to_beat;
@@ -223,10 +225,20 @@ static void try_shuffle(struct plan *plan, struct deck *deck, int64_t cost_to_be
     };
     if (budget.steps == 0 || !shuffle_compile(&plan->shuffle, plan->kernels, deck->axes, cell_rank,
                                               element_size, budget))
-        return;
+        return false;
     plan->method = METHOD_SHUFFLE;
     plan->to_offset = plan->from_offset = 0;
     deal_cell(plan, deck, cell_rank);
+    return true;
+}
+
+/* If a whole cell is too much to compile, a flip or a step along its first axis may not be. */
+static void try_shuffles(struct plan *plan, struct deck *deck, int64_t cost_to_beat, int64_t count)
+{
+    int cell_rank = shuffle_cell_rank(plan, deck);
+    if (!try_shuffle(plan, deck, cell_rank, cost_to_beat, count) && cell_rank > 0 &&
+        llabs(deck->axes[0].from) < LANE_SIZE)
+        try_shuffle(plan, deck, 0, cost_to_beat, count);
 }
 
 /* Whether to make an axis part of the rows, which it would lengthen unevenly. */
@@ -236,6 +248,8 @@ static bool wants_as_rows(const struct plan *plan, struct copy_axis axis)
     if (!plan_has_column_table(plan) && axis.from != 0 &&
         llabs(axis.from) < llabs(plan->columns.axes[0].from))
         return true; /* these rows share cache lines of the source */
+    if (plan_has_column_table(plan) && is_needed_by_source(plan, axis))
+        return true;
     if (row_size > LONG_ROW || 2 * plan->row_run > MOST_PANEL_ROWS)
         return false;
     /* As the first outer axis instead, it completes the partial lines at the ends of rows. */
@@ -261,11 +275,10 @@ static bool starts_with_short_run(const struct plan *plan, const struct copy_pro
 }
 
 /* A problem in normal form has at least one axis. */
-static void deck_init(struct deck *deck, const struct copy_problem *problem, uintptr_t destination)
+static void deck_init(struct deck *deck, const struct copy_problem *problem)
 {
     int64_t to_size = element_size_of(problem->to_type);
     int64_t from_size = element_size_of(problem->from_type);
-    deck->destination = destination + (uintptr_t)(problem->to_offset * to_size);
     deck->rank = 0;
     do {
         struct copy_axis axis = problem->axes[deck->rank];
@@ -277,14 +290,14 @@ static void deck_init(struct deck *deck, const struct copy_problem *problem, uin
 void plan_init(struct plan *plan, const struct copy_problem *problem)
 {
     struct deck deck;
-    deck_init(&deck, problem, plan->destination);
+    deck_init(&deck, problem);
     plan->to_type = problem->to_type;
     plan->from_type = problem->from_type;
     plan->to_offset = plan->from_offset = 0;
 
     int64_t cost = choose_plain_method(plan, &deck, starts_with_short_run(plan, problem));
     if (cost > FAST_ENOUGH_COST && plan->kernels->window_size)
-        try_shuffle(plan, &deck, cost, problem->count);
+        try_shuffles(plan, &deck, cost, problem->count);
     deal_the_rest(plan, &deck);
     plan->to_offset += problem->to_offset * element_size_of(plan->to_type);
     plan->from_offset += problem->from_offset * element_size_of(plan->from_type);

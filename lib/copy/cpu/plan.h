@@ -38,7 +38,6 @@ struct cut {
 struct plan {
     /* Set by the caller. */
     const struct kernels *kernels;
-    uintptr_t destination;    /* of address 0; only its alignment matters */
     bool prefetches, streams; /* wishes, which planning may turn down */
 
     bool scatters; /* the cells of a row have gaps between them */

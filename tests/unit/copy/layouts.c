@@ -35,7 +35,7 @@ static void check_at_each_size(struct example example)
 
 TEST(transposes_whole_and_partial_tiles)
 {
-    static const int64_t sides[] = {2, 7, 16, 33, 64, 129};
+    static const int64_t sides[] = {2, 7, 13, 16, 33, 64, 129};
     for (size_t i = 0; i < COUNT_OF(sides); i++)
         for (size_t j = 0; j < COUNT_OF(sides); j++)
             CHECK_EXAMPLE(2, {sides[i], sides[j]}, {1, sides[i]});
@@ -54,6 +54,7 @@ TEST(short_axes_that_either_side_could_take)
     CHECK_EXAMPLE(4, {16, 5, 8, 64}, {1, 128, 16, 640});
     CHECK_EXAMPLE(4, {3, 9, 15, 13}, {1, 45, 3, 405});
     CHECK_EXAMPLE(4, {3, 30, 19, 51}, {1, 2907, 3, 57});
+    CHECK_EXAMPLE(4, {7, 5, 90, 7}, {1, 49, 245, 7});
     CHECK_EXAMPLE(4, {5, 3, 61, 11}, {183, 61, 1, 915});
 }
 
@@ -72,6 +73,7 @@ TEST(flips_steps_and_repeats)
     for (int64_t step = -3; step <= 3; step++) {
         CHECK_EXAMPLE(1, {5003}, {step});
         CHECK_EXAMPLE(2, {41, 37}, {120, step});
+        CHECK_EXAMPLE(2, {80, 55}, {55, step});
         CHECK_EXAMPLE(2, {900, 3}, {3 * step, 1});
         CHECK_EXAMPLE(2, {900, 2}, {step, 0});
     }

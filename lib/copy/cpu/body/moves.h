@@ -99,7 +99,7 @@ ALWAYS_INLINE void scatter_cells(struct strip strip, int64_t step, int64_t cell_
 }
 
 #ifdef VECTOR_HAS_MASKS
-/* Stores all the cells that fall within a vector at once. */
+/* Stores all the cells that fall within a vector at once, which pays if they are more than four. */
 ALWAYS_INLINE void scatter_with_masks(struct strip strip, int64_t step)
 {
     int64_t per_vector = VECTOR_SIZE / step;
@@ -123,7 +123,7 @@ ALWAYS_INLINE void scatter_with_masks(struct strip strip, int64_t step)
 static void scatter(const struct strip *strip, int64_t column_step)
 {
 #ifdef VECTOR_HAS_MASKS
-    if (column_step <= VECTOR_SIZE / 2)
+    if (column_step < VECTOR_SIZE / 4)
         return scatter_with_masks(*strip, column_step);
 #endif
     int64_t cell_size = strip->cell_size;

@@ -56,30 +56,47 @@ ALWAYS_INLINE void transpose_within_lanes(vector *v, int64_t cell_size)
     }
 }
 
-ALWAYS_INLINE void transpose_whole_tile(struct tile tile, int64_t cell_size)
+ALWAYS_INLINE vector load_column(struct tile tile, int64_t column, int64_t cell_size, bool is_whole)
+{
+    if (column >= tile.columns)
+        return (vector){0};
+    const char *from = tile.from + tile.column_from[column];
+    if (!is_whole)
+        return vector_load_part(from, tile.rows * cell_size);
+    __builtin_prefetch(from + LINE_SIZE);
+    return vector_load(from);
+}
+
+ALWAYS_INLINE void store_row(struct tile tile, int64_t row, vector value, int64_t cell_size,
+                             bool is_whole)
+{
+    if (is_whole)
+        vector_store(tile.to + tile.row_to[row], value);
+    else if (row < tile.rows)
+        vector_store_part(tile.to + tile.row_to[row], value, tile.columns * cell_size);
+}
+
+ALWAYS_INLINE void transpose_square_tile(struct tile tile, int64_t cell_size, bool is_whole)
 {
     const int64_t per_lane = LANE_SIZE / cell_size;
     vector squares[LANES][LANE_SIZE];
     UNROLLED
     for (int lane = 0; lane < LANES; lane++) {
         UNROLLED
-        for (int64_t i = 0; i < per_lane; i++) {
-            const char *column = tile.from + tile.column_from[lane * per_lane + i];
-            squares[lane][i] = vector_load(column);
-            __builtin_prefetch(column + LINE_SIZE);
-        }
+        for (int64_t i = 0; i < per_lane; i++)
+            squares[lane][i] = load_column(tile, lane * per_lane + i, cell_size, is_whole);
         transpose_within_lanes(squares[lane], cell_size);
     }
     UNROLLED
     for (int64_t i = 0; i < per_lane; i++) {
-        vector rows[LANES];
+        vector lanes[LANES];
         UNROLLED
         for (int lane = 0; lane < LANES; lane++)
-            rows[lane] = squares[lane][i];
-        vector_transpose_lanes(rows);
+            lanes[lane] = squares[lane][i];
+        vector_transpose_lanes(lanes);
         UNROLLED
         for (int lane = 0; lane < LANES; lane++)
-            vector_store(tile.to + tile.row_to[lane * per_lane + i], rows[lane]);
+            store_row(tile, lane * per_lane + i, lanes[lane], cell_size, is_whole);
     }
 }
 
@@ -110,9 +127,7 @@ ALWAYS_INLINE void transpose_tall_tile(struct tile tile, int64_t cell_size)
     vector v[LANE_SIZE];
     UNROLLED
     for (int64_t i = 0; i < per_lane; i++)
-        v[i] = i >= tile.columns
-                   ? (vector){0}
-                   : vector_load_part(tile.from + tile.column_from[i], tile.rows * cell_size);
+        v[i] = load_column(tile, i, cell_size, false);
     transpose_within_lanes(v, cell_size);
     UNROLLED
     for (int lane = 0; lane < LANES; lane++) {
@@ -145,10 +160,19 @@ ALWAYS_INLINE void transpose_in_thin_tiles(struct tile tile, int64_t cell_size)
             cell_size);
 }
 
+ALWAYS_INLINE void transpose_in_part(struct tile tile, int64_t cell_size)
+{
+#ifdef VECTOR_HAS_MASKS
+    if (suits_masked_tile(tile.rows, tile.columns, cell_size))
+        return transpose_square_tile(tile, cell_size, false);
+#endif
+    transpose_in_thin_tiles(tile, cell_size);
+}
+
 /* Apart, so that its many tests take no registers from the whole tiles. */
 NEVER_INLINE void transpose_partial_tile(const struct tile *tile, int64_t cell_size)
 {
-    WITH_TILE_CELL(cell_size, transpose_in_thin_tiles, *tile);
+    WITH_TILE_CELL(cell_size, transpose_in_part, *tile);
 }
 
 /* A band has at most the rows of a whole tile. Its last tile may overlap the one before it. */
@@ -162,7 +186,8 @@ ALWAYS_INLINE void transpose_band(struct tile band, int64_t cell_size)
             columns = side;
         }
         if (band.rows == side && columns == side) {
-            transpose_whole_tile(tile_part(band, 0, side, column, side, cell_size), cell_size);
+            transpose_square_tile(tile_part(band, 0, side, column, side, cell_size), cell_size,
+                                  true);
         } else {
             struct tile part = tile_part(band, 0, band.rows, column, columns, cell_size);
             transpose_partial_tile(&part, cell_size);
