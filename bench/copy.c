@@ -21,13 +21,14 @@ static const char usage[] =
     "  --match TEXT  only the cases whose names contain TEXT\n"
     "  --quick       only every fourth case\n"
     "  --verbose     print every case\n"
-    "  --json        print every case as a line of JSON, and nothing else\n";
+    "  --json        print every case as a line of JSON, and nothing else\n"
+    "  --step        after each case, wait for a byte on standard input\n";
 
 static struct {
     long seed;
     int threads;
     const char *isa, *match;
-    int is_relative, is_quick, is_verbose, is_json;
+    int is_relative, is_quick, is_verbose, is_json, is_stepped;
 } options = {.seed = 1, .threads = 1, .match = ""};
 
 static struct result {
@@ -47,6 +48,7 @@ static void parse_options(int argc, char **argv)
         {"quick", no_argument, &options.is_quick, true},
         {"verbose", no_argument, &options.is_verbose, true},
         {"json", no_argument, &options.is_json, true},
+        {"step", no_argument, &options.is_stepped, true},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -102,6 +104,8 @@ static double run_case(tl_engine *engine, const char *row, const struct bench_ca
     else if (options.is_verbose)
         puts(result->line);
     fflush(stdout);
+    if (options.is_stepped && getchar() == EOF)
+        errx(EXIT_FAILURE, "standard input ended before the last case");
     /* Within the cache, the measure that matters is NumPy's time, which copy_peers.py takes. */
     result_count += strcmp(row, "in-cache") != 0;
     return result->ratio;

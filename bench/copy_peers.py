@@ -1,6 +1,6 @@
 """Times NumPy, and PyTorch if it is installed, on the cases of bench/copy.
 
-    bench/copy --json [OPTION]... [ROW]... | python3 bench/copy_peers.py
+    python3 bench/copy_peers.py bench/copy [OPTION]... [ROW]...
 
 Prints a Markdown table of speeds as ratios to memcpy and to the peers.
 """
@@ -10,11 +10,12 @@ import importlib
 import importlib.util
 import json
 import statistics
+import subprocess
 import sys
 import time
 import timeit
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -84,7 +85,19 @@ def aligned(memory: Bytes) -> Bytes:
     return result
 
 
-def time_cases(cases: list[Case], is_verbose: bool) -> dict[str, list[Times]]:
+def engine_cases(command: list[str]) -> Iterator[Case]:
+    """It waits after each case, so the peers meet the machine in the state that the engine did."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*command, "--json", "--step"], 0, stdin=pipe, stdout=pipe) as engine:
+        assert engine.stdin and engine.stdout
+        for line in engine.stdout:
+            yield json.loads(line)
+            engine.stdin.write(b"\n")
+    if engine.returncode:
+        sys.exit(engine.returncode)
+
+
+def time_cases(cases: Iterable[Case], is_verbose: bool) -> dict[str, list[Times]]:
     peers = {"NumPy": numpy_copy}
     if importlib.util.find_spec("torch"):
         peers["PyTorch"] = torch_copy
@@ -127,8 +140,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", type=Path, help="write an SVG of every case here")
     parser.add_argument("--verbose", action="store_true", help="print every case")
+    parser.add_argument("command", help="the path of bench/copy")
+    parser.add_argument("arguments", nargs=argparse.REMAINDER, help="its options and rows")
     options = parser.parse_args()
-    rows = time_cases([json.loads(line) for line in sys.stdin], options.verbose)
+    rows = time_cases(engine_cases([options.command, *options.arguments]), options.verbose)
     print_table(rows)
     if options.plot:
         options.plot.write_text(draw({name: against_memcpy(row) for name, row in rows.items()}))
