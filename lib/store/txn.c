@@ -227,7 +227,8 @@ bool store_txn_commit(store_txn *txn)
     if (is_long && !store_txn_require_patience(txn))
         return false;
     bool changes = false, adds = false;
-    for (store_slot *slot = txn->slots; slot < txn->slots + txn->slot_count; slot++) {
+    for (size_t i = 0; i < txn->slot_count; i++) {
+        store_slot *slot = &txn->slots[i];
         if (slot->draft && !store_record_settle(txn->cx, &slot->draft))
             return false;
         changes |= slot->changed;
