@@ -1,6 +1,7 @@
 /* Reads a .npz file: a zip of .npy files. */
 #include "api/groups/checkpoint.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/param.h>
 #include <zip.h>
@@ -23,7 +24,8 @@ typedef struct entry {
 static bool fail_in_zip(tl_context *cx, zip_error_t *error)
 {
     int code = zip_error_code_zip(error);
-    if (code == ZIP_ER_MEMORY)
+    /* libzip reports some allocations that fail as damage, or as no error. */
+    if (code == ZIP_ER_MEMORY || errno == ENOMEM)
         return store_fail_on_memory(cx);
     bool is_unsupported =
         code == ZIP_ER_COMPNOTSUPP || code == ZIP_ER_ENCRNOTSUPP || code == ZIP_ER_NOPASSWD;
@@ -147,6 +149,7 @@ static bool read_archive(checkpoint *self, const text *file)
     TEXT_FOR_SCOPE(block, file->memory);
     zip_error_t error;
     zip_error_init(&error);
+    errno = 0;
     zip_source_t *source = zip_source_buffer_create(file->bytes, file->length, false, &error);
     zip_t *archive = source ? zip_open_from_source(source, ZIP_RDONLY, &error) : NULL;
     if (archive) {
