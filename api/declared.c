@@ -57,10 +57,9 @@ static bool is_a_size(const json_t *shape, const char *symbol)
     return false;
 }
 
-static bool check_bindable(tl_context *cx, const store_array *array)
+static bool check_bindable(tl_context *cx, const json_t *declared, const tl_layout *layout)
 {
-    json_t *declared = load(array);
-    tl_texts symbols = tl_layout_symbols(cx, &array->layout);
+    tl_texts symbols = tl_layout_symbols(cx, layout);
     for (size_t i = 0; declared && i < symbols.count; i++)
         if (!is_a_size(field_get(declared, "shape"), symbols.items[i]))
             return tl_fail(cx, TL_UNBOUND_SYMBOL,
@@ -68,6 +67,25 @@ static bool check_bindable(tl_context *cx, const store_array *array)
                            "in \"bindings\"",
                            symbols.items[i]);
     return tl_ok(cx);
+}
+
+static bool read_declared(tl_context *cx, json_t *declared, tl_layout *layout)
+{
+    size_list shape;
+    return fields_check(cx, declared, "shape, strides, offset") &&
+           field_require(cx, declared, "shape") && field_sizes(cx, declared, "shape", &shape) &&
+           fields_layout(cx, declared, size_list_view(&shape), layout);
+}
+
+bool declared_check(tl_context *cx, json_t *declared, int rank)
+{
+    tl_layout layout;
+    cx->work_left = TL_DEFAULT_WORK;
+    bool is_well = read_declared(cx, declared, &layout) && check_bindable(cx, declared, &layout) &&
+                   (layout.rank == rank ||
+                    tl_fail(cx, TL_SHAPE_MISMATCH, "has rank %d, not %d", layout.rank, rank));
+    tl_scope_clear(cx);
+    return is_well;
 }
 
 bool declared_from_layout(api_request *request, store_array *array)
@@ -78,7 +96,7 @@ bool declared_from_layout(api_request *request, store_array *array)
     write_close(&json, '}');
     array->traits.declaration = traits_keep(request, &json);
     array->traits.is_unbound = true;
-    if (!array->traits.declaration || !check_bindable(request->cx, array))
+    if (!array->traits.declaration || !check_bindable(request->cx, load(array), &array->layout))
         return false;
     for (int axis = 0; axis < array->layout.rank; axis++)
         array->layout.shape[axis] = tl_int(0);

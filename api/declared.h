@@ -7,6 +7,9 @@
 /* Makes an array that has its type and a symbolic layout into an unbound output, with no buffer. */
 bool declared_from_layout(api_request *request, store_array *array);
 
+/* Whether an object is a declaration of that rank. It clears the scope and renews the budget. */
+bool declared_check(tl_context *cx, json_t *declared, int rank);
+
 /*
  * Gives a declared output the layout that suits `values`, which it reshapes if they are flat.
  * Values that say nothing of the sizes, such as a scalar, leave a bound output as it is.

@@ -48,6 +48,7 @@ libapi_la_SOURCES = \
 	api/reply.c api/reply.h \
 	api/request.h \
 	api/reshape.c \
+	api/restored.c api/restored.h \
 	api/routes.c api/routes.h \
 	api/scope.c api/scope.h \
 	api/service.c \

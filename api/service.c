@@ -1,11 +1,12 @@
 /* The service as a whole. */
 #include "api/request.h"
+#include "api/restored.h"
 
 static bool open_state(tl_context *cx, api *service)
 {
     const api_options *options = &service->options;
     state_options keeping = {options->state_dir, options->snapshot_interval,
-                             options->hooks.on_snapshot, options->hooks.closure};
+                             options->hooks.on_snapshot, options->hooks.closure, restored_check};
     return !options->state_dir || (service->state = state_open(cx, &keeping, service->store,
                                                                service->memory, &service->devices));
 }

@@ -30,21 +30,28 @@ const char *traits_keep(api_request *request, const text *json)
     return kept ? memcpy(kept, json->bytes, json->length) : NULL;
 }
 
-static bool read_dims(api_request *request, const json_t *names, store_array *array)
+bool traits_check_dims(tl_context *cx, const json_t *names, int rank)
 {
-    tl_context *cx = request->cx;
-    if (json_array_size(names) != (size_t)array->layout.rank)
+    if (json_array_size(names) != (size_t)rank)
         return tl_fail(cx, TL_SHAPE_MISMATCH, "dims: has %zu names, but the rank is %d",
-                       json_array_size(names), array->layout.rank);
-    TEXT_FOR_SCOPE(json, request->service->memory);
-    write_open(&json, NULL, '[');
+                       json_array_size(names), rank);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const json_t *name = json_array_get(names, i);
         if (!(json_is_string(name) ? name_check(cx, json_string_value(name))
                                    : value_fail(cx, name, "a string")))
             return tl_fail_in(cx, "dims[%zu]", i);
-        write_string(&json, NULL, json_string_value(name));
     }
+    return true;
+}
+
+static bool read_dims(api_request *request, const json_t *names, store_array *array)
+{
+    if (!traits_check_dims(request->cx, names, array->layout.rank))
+        return false;
+    TEXT_FOR_SCOPE(json, request->service->memory);
+    write_open(&json, NULL, '[');
+    for (size_t i = 0; i < json_array_size(names); i++)
+        write_string(&json, NULL, json_string_value(json_array_get(names, i)));
     write_close(&json, ']');
     array->traits.dims = traits_keep(request, &json);
     return array->traits.dims != NULL;

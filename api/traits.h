@@ -9,6 +9,8 @@
 /* Changes the traits that the object's fields name, and leaves the others. */
 bool traits_read(api_request *request, const json_t *object, store_array *array);
 
+bool traits_check_dims(tl_context *cx, const json_t *names, int rank);
+
 /* The members of a description that come from the traits. */
 void write_traits(text *out, const store_array *array);
 

@@ -4,7 +4,7 @@
 
 enum { LONGEST_METADATA = 16 << 20 };
 
-static bool check_strings(tl_context *cx, json_t *object)
+bool metadata_check(tl_context *cx, json_t *object)
 {
     if (!json_is_object(object))
         return value_fail(cx, object, "an object");
@@ -18,7 +18,7 @@ static bool check_strings(tl_context *cx, json_t *object)
 
 const char *metadata_print(api_request *request, json_t *object)
 {
-    if (!check_strings(request->cx, object))
+    if (!metadata_check(request->cx, object))
         return NULL;
     size_t length = json_dumpb(object, NULL, 0, JSON_COMPACT);
     if (length > LONGEST_METADATA)

@@ -6,6 +6,8 @@
 
 #define METADATA_NONE "{}"
 
+bool metadata_check(tl_context *cx, json_t *object);
+
 /* These give text that lasts until the request is answered, or NULL. */
 const char *metadata_print(api_request *request, json_t *object);
 

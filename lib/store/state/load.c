@@ -109,7 +109,7 @@ static bool load_array(loading *self, manifest_array *line)
 static bool load_line(loading *self, char *text)
 {
     manifest_line line;
-    if (!manifest_parse(self->cx, text, &line))
+    if (!manifest_parse(self->cx, text, &line) || !self->ends->check(self->cx, &line))
         return false;
     store *arrays = self->ends->store;
     switch (line.kind) {

@@ -49,6 +49,9 @@ typedef struct manifest_line {
     };
 } manifest_line;
 
+/* Judges the names and JSON in a line, which mean nothing to the store. */
+typedef bool manifest_checker(tl_context *cx, const manifest_line *line);
+
 /* A failure to write shows in ferror. */
 void manifest_print_head(FILE *out);
 void manifest_print_metadata(FILE *out, const char *group, const char *metadata);

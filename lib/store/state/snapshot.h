@@ -5,6 +5,7 @@
 #include "lib/store/cut.h"
 #include "lib/store/devices.h"
 #include "lib/store/state/folder.h"
+#include "lib/store/state/manifest.h"
 
 /* Data moves in chunks that stay in the cache between the checksum and the system call. */
 enum { SNAPSHOT_CHUNK = 512 << 10 };
@@ -13,6 +14,7 @@ typedef struct snapshot_ends {
     store *store;
     store_memory *memory;
     const store_devices *devices;
+    manifest_checker *check;
     folder folder;
     uint32_t round;         /* counts the attempts to save */
     uint64_t bytes_written; /* by all of them */

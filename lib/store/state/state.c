@@ -101,7 +101,7 @@ state_keeper *state_open(tl_context *cx, const state_options *options, store *ar
     if (!self)
         return NULL;
     *self = (state_keeper){.options = *options,
-                           .ends = {arrays, memory, devices},
+                           .ends = {arrays, memory, devices, .check = options->check},
                            .mutex = PTHREAD_MUTEX_INITIALIZER,
                            .changed = PTHREAD_COND_INITIALIZER,
                            .report.saved_at = store_date()};

@@ -3,7 +3,7 @@
 #define STORE_STATE_STATE_H
 
 #include "lib/store/devices.h"
-#include "lib/store/store.h"
+#include "lib/store/state/manifest.h"
 
 typedef struct state_keeper state_keeper;
 
@@ -13,6 +13,7 @@ typedef struct state_options {
     /* Called on that thread after each snapshot. The error is NULL if it was saved. */
     void (*on_snapshot)(void *closure, const char *error);
     void *closure;
+    manifest_checker *check;
 } state_options;
 
 /* Fills the empty store. If it fails, the directory is as it was. */
