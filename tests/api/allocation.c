@@ -69,9 +69,13 @@ static bool send_with_fault(run *r, const script_request *request)
 {
     uint64_t state = driver_state(r->service);
     size_t memory = driver_memory_used(r->service);
+    if (request->leaks)
+        heap_excuse_leaks(true);
     heap_fail(r->fault->nth, r->fault->lasting);
     driver_reply reply = driver_receive(driver_send(r->service, request));
     r->fault->happened = heap_recover();
+    if (request->leaks)
+        heap_excuse_leaks(false);
     if (!lacked_memory(&reply)) {
         expect_usual(r, r->fault->request, &reply);
         return false;
@@ -124,7 +128,8 @@ static bool play(scene *s, fault *f)
     expect(&r, driver_delete_all(r.service), "an empty store uses memory", &none);
     api_free(r.service);
     /* What a library sets up at its first use, it keeps. */
-    expect(&r, f->nth == 0 || heap_in_use() == in_use, "memory leaks", &none);
+    bool is_excused = f->nth == 0 || s->script.requests[f->request].leaks;
+    expect(&r, is_excused || heap_in_use() == in_use, "memory leaks", &none);
     return r.passed;
 }
 

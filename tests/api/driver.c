@@ -1,6 +1,7 @@
 #include "tests/api/driver.h"
 
 #include "api/request.h"
+#include "lib/store/group.h"
 
 #include <assert.h>
 #include <sched.h>
@@ -70,6 +71,8 @@ static bool send_body(api_request *sent, const script_request *request)
         step = length - done % length < request->chunk ? length - done % length : request->chunk;
         if (!api_receive(sent, request->body.data + done % length, step))
             break;
+        while (api_is_behind(sent) && !api_catch_up(sent))
+            sched_yield();
     }
     return true;
 }
@@ -122,7 +125,8 @@ driver_reply driver_receive(api_request *sent)
         take_part(&reply, made->tails[i]);
     while (made->has_pieces && take_part(&reply, api_next_piece(sent)))
         continue;
-    reply.digest = XXH3_64bits_withSeed(reply.body.data, reply.body.length, reply.digest);
+    reply.body_digest = XXH3_64bits(reply.body.data, reply.body.length);
+    reply.digest ^= reply.body_digest;
     api_close(sent);
     return reply;
 }
@@ -172,7 +176,7 @@ static bool take_first(void *found, const char *name, const store_array *array)
 }
 
 /* Asks the store, because listings leave out the role temp. */
-bool driver_next_name(api *service, driver_name *name)
+bool driver_next_array(api *service, driver_name *name)
 {
     driver_name found = {""};
     store_list(service->store, "", name->text, take_first, found.text);
@@ -180,9 +184,24 @@ bool driver_next_name(api *service, driver_name *name)
     return found.text[0];
 }
 
-driver_reply driver_call_on(api *service, const char *name, script_request request)
+static bool take_first_group(void *found, const store_group *group)
 {
-    char target[4 * STORE_LONGEST_NAME], *end = stpcpy(target, "/v1/arrays/");
+    stpcpy(found, group->name);
+    return false;
+}
+
+bool driver_next_group(api *service, driver_name *name)
+{
+    driver_name found = {""};
+    store_list_groups(service->store, "", name->text, take_first_group, found.text);
+    *name = found;
+    return found.text[0];
+}
+
+driver_reply driver_call_on(api *service, const char *collection, const char *name,
+                            script_request request)
+{
+    char target[4 * STORE_LONGEST_NAME], *end = target + sprintf(target, "/v1/%s/", collection);
     for (; *name; name++)
         end += sprintf(end, "%%%02x", (unsigned char)*name);
     stpcpy(end, request.target);
@@ -190,19 +209,22 @@ driver_reply driver_call_on(api *service, const char *name, script_request reque
     return driver_receive(driver_send(service, &request));
 }
 
-static driver_reply call_on(api *service, const char *method, const char *name, const char *suffix)
+static uint64_t mix_reply(uint64_t digest, driver_reply reply)
 {
-    return driver_call_on(service, name, (script_request){.method = method, .target = suffix});
+    return XXH3_64bits_withSeed(&reply.digest, sizeof reply.digest, digest);
 }
 
 uint64_t driver_state(api *service)
 {
+    script_request describe = script_new("GET", "", "");
+    script_request read = script_new("GET", "/data?format=raw", "");
     uint64_t digest = 0;
-    for (driver_name name = {""}; driver_next_name(service, &name);) {
-        uint64_t parts[] = {call_on(service, "GET", name.text, "").digest,
-                            call_on(service, "GET", name.text, "/data?format=raw").digest};
-        digest = XXH3_64bits_withSeed(parts, sizeof parts, digest);
+    for (driver_name name = {""}; driver_next_array(service, &name);) {
+        digest = mix_reply(digest, driver_call_on(service, "arrays", name.text, describe));
+        digest = mix_reply(digest, driver_call_on(service, "arrays", name.text, read));
     }
+    for (driver_name name = {""}; driver_next_group(service, &name);)
+        digest = mix_reply(digest, driver_call_on(service, "groups", name.text, describe));
     return digest;
 }
 
@@ -213,8 +235,11 @@ size_t driver_memory_used(api *service)
 
 bool driver_delete_all(api *service)
 {
+    script_request delete = script_new("DELETE", "", "");
     bool deleted = true;
-    for (driver_name name = {""}; driver_next_name(service, &name);)
-        deleted &= call_on(service, "DELETE", name.text, "").status == 204;
+    for (driver_name name = {""}; driver_next_array(service, &name);)
+        deleted &= driver_call_on(service, "arrays", name.text, delete).status == 204;
+    for (driver_name name = {""}; driver_next_group(service, &name);)
+        deleted &= driver_call_on(service, "groups", name.text, delete).status == 204;
     return deleted && driver_memory_used(service) == 0;
 }

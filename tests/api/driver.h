@@ -7,7 +7,6 @@
 #ifndef TESTS_API_DRIVER_H
 #define TESTS_API_DRIVER_H
 
-#include "api/fields.h"
 #include "api/json/arena.h"
 #include "tests/api/script.h"
 
@@ -26,6 +25,7 @@ api_request *driver_send(api *service, const script_request *request);
 typedef struct driver_reply {
     int status;      /* 0 for none */
     uint64_t digest; /* of the status, the headers and the body */
+    uint64_t body_digest;
     int64_t stated_length;
     char media_type[64];
     api_bytes body; /* valid until the driver's next call */
@@ -41,13 +41,15 @@ typedef struct driver_name {
     char text[STORE_LONGEST_NAME + 1];
 } driver_name;
 
-/* Steps through the arrays, starting from "". */
-bool driver_next_name(api *service, driver_name *name);
+/* These step through the names, starting from "". */
+bool driver_next_array(api *service, driver_name *name);
+bool driver_next_group(api *service, driver_name *name);
 
-/* Sends a request whose target is what follows that array's path. */
-driver_reply driver_call_on(api *service, const char *name, script_request request);
+/* Sends a request whose target is what follows /v1/COLLECTION/NAME. */
+driver_reply driver_call_on(api *service, const char *collection, const char *name,
+                            script_request request);
 
-/* A digest of every array: its name, description and elements. */
+/* A digest of every array and group: their descriptions and elements. */
 uint64_t driver_state(api *service);
 
 size_t driver_memory_used(api *service);
@@ -64,9 +66,9 @@ arena *driver_enter_arena(driver_arena *self);
 void driver_leave_arena(arena **self);
 
 /* Lets a test call jansson itself, outside any service's budget. */
-#define JANSSON_FOR_SCOPE                                                  \
-    driver_arena test_arena_;                                              \
-    __attribute__((cleanup(driver_leave_arena), unused)) arena *entered_ = \
+#define JANSSON_FOR_SCOPE                                                         \
+    driver_arena test_arena_;                                                     \
+    __attribute__((cleanup(driver_leave_arena), unused)) struct arena *entered_ = \
         driver_enter_arena(&test_arena_)
 
 #endif

@@ -1,7 +1,9 @@
 #include "tests/api/heap.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,7 +25,11 @@ DECLARE_ORIGINAL(realloc);
 DECLARE_ORIGINAL(memalign);
 DECLARE_ORIGINAL(free);
 
+void sanitizer_disable(void) __asm__("__lsan_disable") __attribute__((weak));
+void sanitizer_enable(void) __asm__("__lsan_enable") __attribute__((weak));
+
 static _Atomic int64_t attempts, first_to_fail, last_to_fail, blocks, mapped_bytes;
+static _Thread_local bool is_spared;
 
 void heap_fail(int64_t nth, bool lasting)
 {
@@ -37,6 +43,13 @@ bool heap_recover(void)
     return attempts >= first_to_fail;
 }
 
+void heap_excuse_leaks(bool excuses)
+{
+    void (*tell_sanitizer)(void) = excuses ? sanitizer_disable : sanitizer_enable;
+    if (tell_sanitizer)
+        tell_sanitizer();
+}
+
 int64_t heap_in_use(void)
 {
     return mapped_bytes + (sanitizer_malloc ? 0 : blocks);
@@ -44,6 +57,8 @@ int64_t heap_in_use(void)
 
 UNCHECKED static bool fails(void)
 {
+    if (is_spared)
+        return false;
     int64_t attempt = ++attempts;
     if (attempt < first_to_fail || attempt > last_to_fail)
         return false;
@@ -120,6 +135,16 @@ UNCHECKED int munmap(void *address, size_t length)
 {
     mapped_bytes -= (int64_t)length;
     return (int)syscall(SYS_munmap, address, length);
+}
+
+/* ASan calls this in each new thread, and aborts if it fails. */
+UNCHECKED int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    is_spared = true;
+    __typeof__(pthread_getattr_np) *original = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    int error = original(thread, attributes);
+    is_spared = false;
+    return error;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -15,6 +15,9 @@ void heap_fail(int64_t nth, bool lasting);
 /* Stops that, and returns whether any allocation failed. */
 bool heap_recover(void);
 
+/* From `true` until `false`, ASan does not mind if what this thread allocates is lost. */
+void heap_excuse_leaks(bool excuses);
+
 /* The blocks and mapped bytes in use. Under ASan, which finds lost blocks, only the bytes. */
 int64_t heap_in_use(void);
 

@@ -3,6 +3,7 @@
 check_LTLIBRARIES += tests/api/libdriver.la
 tests_api_libdriver_la_SOURCES = \
 	tests/api/driver.c tests/api/driver.h \
+	tests/api/scratch.c tests/api/scratch.h \
 	tests/api/script.c tests/api/script.h
 tests_api_libdriver_la_LIBADD = libapi.la libstore.la libtensorlayout.la \
 	$(JANSSON_LIBS) $(UNISTRING_LIBS) -lxxhash -lm
@@ -12,6 +13,7 @@ check_PROGRAMS += tests/api/allocation.test
 TESTS += tests/api/allocation.test
 tests_api_allocation_test_SOURCES = \
 	tests/api/allocation.c \
+	tests/api/allocation_state.c \
 	tests/api/heap.c tests/api/heap.h
 tests_api_allocation_test_CPPFLAGS = $(AM_CPPFLAGS) \
 	-DSCENES='"$(abs_top_srcdir)/tests/api/scenes.txt"'

@@ -8,6 +8,24 @@
 
 enum { MOST_TIMES = 4096, LONGEST_BODY = 1 << 20, LONGEST_WAIT = 1000000 };
 
+script_request script_upload(const char *target, api_bytes body)
+{
+    return (script_request){"PUT",
+                            target,
+                            {.body_length = (int64_t)body.length, .most_tails = 2},
+                            body,
+                            .times = 1,
+                            .chunk = SIZE_MAX,
+                            .leave = SIZE_MAX};
+}
+
+script_request script_new(const char *method, const char *target, const char *body)
+{
+    script_request request = script_upload(target, (api_bytes){body, strlen(body)});
+    request.method = method;
+    return request;
+}
+
 static char *take_word(char **at)
 {
     char *word = *at;
@@ -28,6 +46,8 @@ static void set_header(api_head *head, const char *name, const char *value)
         head->accept = value;
     else if (strcmp(name, "type") == 0)
         head->content_type = value;
+    else if (strcmp(name, "group") == 0)
+        head->group = value;
     else if (strcmp(name, "if-match") == 0)
         head->if_match = value;
     else if (strcmp(name, "if-none-match") == 0)
@@ -48,6 +68,8 @@ static void set_option(script_request *request, char *value)
         request->wait = at_most(LONGEST_WAIT, number);
     else if (strcmp(name, "hold") == 0)
         request->holds = true;
+    else if (strcmp(name, "leaks") == 0)
+        request->leaks = true;
     else if (strcmp(name, "chunked") == 0)
         request->head.body_length = -1;
     else
@@ -56,7 +78,7 @@ static void set_option(script_request *request, char *value)
 
 static void parse_request(char *at, const char *end, script_request *request)
 {
-    *request = (script_request){.times = 1, .chunk = SIZE_MAX, .leave = SIZE_MAX};
+    *request = script_new("", "", "");
     if (isdigit((unsigned char)*at))
         request->status = (int)strtol(take_word(&at), NULL, 10);
     request->method = take_word(&at);

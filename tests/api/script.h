@@ -4,7 +4,7 @@
  *     [STATUS] METHOD TARGET [+OPTION[=VALUE] ...] [BODY]
  *
  * STATUS is the one expected. In BODY, \xNN is any byte. The options are the headers `accept`,
- * `type`, `if-match` and `if-none-match`, and those in script_request.
+ * `type`, `group`, `if-match` and `if-none-match`, and those in script_request.
  */
 #ifndef TESTS_API_SCRIPT_H
 #define TESTS_API_SCRIPT_H
@@ -22,14 +22,14 @@ typedef struct script_request {
     size_t leave; /* +leave=N hangs up after N bytes */
     size_t wait;  /* +wait=N lets N seconds pass first */
     bool holds;   /* +hold reads the reply only after the next request */
+    bool leaks;   /* +leaks: so does a library that it calls, if an allocation fails */
     bool is_patient;
     int status;
 } script_request;
 
-/* The members that give a script_request a literal as its body. */
-#define SCRIPT_BODY(literal)                                                                     \
-    .head.body_length = sizeof(literal) - 1, .body = {literal, sizeof(literal) - 1}, .times = 1, \
-    .chunk = SIZE_MAX, .leave = SIZE_MAX
+/* Requests with no options. */
+script_request script_new(const char *method, const char *target, const char *body);
+script_request script_upload(const char *target, api_bytes body);
 
 typedef struct script {
     size_t count;
