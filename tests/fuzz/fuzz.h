@@ -11,7 +11,8 @@
 typedef void fuzz_target(char *input, size_t length);
 
 /* Each has its source in NAME.c and its inputs in corpus/NAME.txt. */
-#define FUZZ_TARGETS(X) X(expression) X(slice) X(pattern) X(npy) X(query) X(request)
+#define FUZZ_TARGETS(X) \
+    X(expression) X(slice) X(pattern) X(npy) X(safetensors) X(npz) X(query) X(request) X(manifest)
 
 #define FUZZ_DECLARE(name) fuzz_target fuzz_##name;
 FUZZ_TARGETS(FUZZ_DECLARE)

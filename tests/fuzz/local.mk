@@ -2,12 +2,16 @@
 
 check_LTLIBRARIES += tests/fuzz/libtargets.la
 tests_fuzz_libtargets_la_SOURCES = \
+	tests/fuzz/checkpoints.c tests/fuzz/checkpoints.h \
 	tests/fuzz/expression.c \
 	tests/fuzz/fuzz.c tests/fuzz/fuzz.h \
+	tests/fuzz/manifest.c \
 	tests/fuzz/npy.c \
+	tests/fuzz/npz.c \
 	tests/fuzz/pattern.c \
 	tests/fuzz/query.c \
 	tests/fuzz/request.c \
+	tests/fuzz/safetensors.c \
 	tests/fuzz/slice.c \
 	tests/fuzz/views.c tests/fuzz/views.h
 tests_fuzz_libtargets_la_LIBADD = tests/api/libdriver.la

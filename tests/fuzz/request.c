@@ -78,6 +78,7 @@ static void play(const script *s, outcome *outcomes)
 static void make_plain(script_request *request, bool hangs_up)
 {
     request->head.body_length = (int64_t)(request->body.length * request->times);
+    request->head.most_tails = 1;
     request->chunk = SIZE_MAX;
     request->leave = hangs_up ? 0 : SIZE_MAX;
     request->holds = false;
