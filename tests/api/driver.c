@@ -4,9 +4,9 @@
 #include "lib/store/group.h"
 
 #include <assert.h>
-#include <sched.h>
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum { LONGEST_REPLY = 32 << 20 };
@@ -72,7 +72,7 @@ static bool send_body(api_request *sent, const script_request *request)
         if (!api_receive(sent, request->body.data + done % length, step))
             break;
         while (api_is_behind(sent) && !api_catch_up(sent))
-            sched_yield();
+            usleep(1);
     }
     return true;
 }
@@ -90,7 +90,7 @@ api_request *driver_send(api *service, const script_request *request)
     /* Only the thread that saves can keep a patient request waiting. */
     if (request->is_patient || !api_answer(sent, false))
         while (!api_answer(sent, true))
-            sched_yield();
+            usleep(1);
     return sent;
 }
 
