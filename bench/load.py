@@ -108,7 +108,7 @@ def latency(daemon: Daemon) -> None:
 
 def time_to_refuse(daemon: Daemon, line: str, body: object, status: int) -> float:
     """From the first byte to the reply's. An integer stands for a body that is only announced."""
-    content = b"" if isinstance(body, int) else json.dumps(body, separators=",:").encode()
+    content = b"" if isinstance(body, int) else json.dumps(body, separators=(",", ":")).encode()
     length = body if isinstance(body, int) else len(content)
     request = encode(line, content or bytes(min(length, 16)), length)
     with socket.create_connection((LOOPBACK, daemon.port)) as connection:

@@ -23,22 +23,23 @@ static size_t resident_bytes(void)
     return length > 0 ? (pages[1] - pages[2]) * (size_t)getpagesize() : 0;
 }
 
-static size_t excess_over(size_t accounted)
-{
-    size_t resident = resident_bytes();
-    return resident - MIN(resident, accounted + ALLOWANCE);
-}
-
 /* The excess alone would also count what a GPU's driver holds. */
 size_t store_heap_measure_waste(store_heap *self, size_t accounted)
 {
-    size_t excess = excess_over(accounted);
-    if (excess && atomic_load(&self->freed) >= WORTH_A_TRIM) {
-        atomic_store(&self->freed, 0);
-        malloc_trim(0);
-        atomic_store(&self->holes, mallinfo2().fordblks);
-        excess = excess_over(accounted);
-    }
-    size_t holes = atomic_load(&self->holes);
+    size_t resident = resident_bytes();
+    size_t excess = resident - MIN(resident, accounted + ALLOWANCE);
+    size_t holes = atomic_load(&self->holes) + (store_heap_is_worth_a_trim(self) ? self->freed : 0);
     return MIN(excess, holes);
+}
+
+void store_heap_trim(store_heap *self)
+{
+    atomic_store(&self->freed, 0);
+    malloc_trim(0);
+    atomic_store(&self->holes, mallinfo2().fordblks);
+}
+
+bool store_heap_is_worth_a_trim(const store_heap *self)
+{
+    return atomic_load(&self->freed) >= WORTH_A_TRIM;
 }

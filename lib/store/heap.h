@@ -6,6 +6,7 @@
 #define STORE_HEAP_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct store_heap {
@@ -19,9 +20,13 @@ static inline void store_heap_note_freed(store_heap *self, size_t bytes)
 }
 
 /*
- * The holes that the process holds beyond the `accounted` bytes and a fixed allowance. It first
- * gives free pages back to the system, if that may help.
+ * The holes that the process holds beyond the `accounted` bytes and a fixed allowance. While a trim
+ * is worth it, the figure may be too high.
  */
 size_t store_heap_measure_waste(store_heap *self, size_t accounted);
+
+/* Gives free pages back to the system. With very many holes, it stops malloc for tens of ms. */
+void store_heap_trim(store_heap *self);
+bool store_heap_is_worth_a_trim(const store_heap *self);
 
 #endif

@@ -27,10 +27,11 @@ typedef struct idle_block {
 struct store_memory {
     pthread_mutex_t mutex; /* guards the next three lines; no system call is made under it */
     size_t limit, used, idle, lent;
-    size_t waste;     /* resident holes in the heap, which count against the limit too */
-    idle_block *pool; /* newest first; each header lies in its own block */
+    atomic_size_t waste; /* resident holes in the heap, which count against the limit too */
+    idle_block *pool;    /* newest first; each header lies in its own block */
 
     atomic_size_t unaudited; /* bytes reserved and released since the waste was measured */
+    int64_t trimmed_at;      /* by store_memory_trim, which one thread calls */
     store_heap heap;
 };
 
@@ -127,11 +128,8 @@ static bool take_room(tl_context *cx, store_memory *memory, size_t bytes, idle_b
     return true;
 }
 
-static void audit_if_due(store_memory *memory)
+static void audit(store_memory *memory)
 {
-    if (atomic_load_explicit(&memory->unaudited, memory_order_relaxed) < AUDIT_STEP ||
-        atomic_exchange(&memory->unaudited, 0) < AUDIT_STEP)
-        return;
     pthread_mutex_lock(&memory->mutex);
     size_t accounted = memory->used + memory->idle;
     pthread_mutex_unlock(&memory->mutex);
@@ -140,9 +138,31 @@ static void audit_if_due(store_memory *memory)
     memory->waste = waste;
 }
 
+static void trim_heap(store_memory *memory)
+{
+    if (store_heap_is_worth_a_trim(&memory->heap))
+        store_heap_trim(&memory->heap);
+    audit(memory);
+}
+
+static bool has_room(store_memory *memory, size_t bytes)
+{
+    LOCK_FOR_SCOPE(&memory->mutex);
+    return fits(memory->used + memory->waste, bytes, memory->limit);
+}
+
+/* A trim is slow, so a request pays for one only if the waste would keep its bytes out. */
+static void settle_waste(store_memory *memory, size_t bytes)
+{
+    if (memory->unaudited >= AUDIT_STEP && atomic_exchange(&memory->unaudited, 0) >= AUDIT_STEP)
+        audit(memory);
+    if (memory->waste && !has_room(memory, bytes))
+        trim_heap(memory);
+}
+
 bool store_memory_reserve(tl_context *cx, store_memory *memory, size_t bytes)
 {
-    audit_if_due(memory);
+    settle_waste(memory, bytes);
     idle_block *evicted = NULL;
     bool reserved = take_room(cx, memory, bytes, &evicted);
     give_back_all(memory, evicted);
@@ -159,8 +179,8 @@ void store_memory_release(store_memory *memory, size_t bytes)
 
 bool store_memory_has_room(store_memory *memory, size_t bytes)
 {
-    LOCK_FOR_SCOPE(&memory->mutex);
-    return fits(memory->used + memory->waste, bytes, memory->limit);
+    settle_waste(memory, bytes);
+    return has_room(memory, bytes);
 }
 
 void store_memory_lend(store_memory *memory, size_t bytes)
@@ -183,6 +203,7 @@ void store_memory_overdraw(store_memory *memory, size_t bytes)
 
 bool store_memory_require_within_limit(tl_context *cx, store_memory *memory)
 {
+    settle_waste(memory, 0);
     LOCK_FOR_SCOPE(&memory->mutex);
     return require_room(cx, memory, 0, memory->limit);
 }
@@ -303,5 +324,9 @@ static idle_block *take_stale(store_memory *memory)
 void store_memory_trim(store_memory *memory)
 {
     give_back_all(memory, take_stale(memory));
-    audit_if_due(memory);
+    settle_waste(memory, 0);
+    if (memory->waste && store_now() - memory->trimmed_at > IDLE_SECONDS * STORE_SECOND) {
+        trim_heap(memory);
+        memory->trimmed_at = store_now();
+    }
 }

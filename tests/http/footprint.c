@@ -67,7 +67,7 @@ TEST(holes_between_small_arrays_count)
 {
     start_limited();
     struct wire *wire = wire_open();
-    for (size_t size = (size_t)test_rounds(6000, 1500); size < 2 * MIB; size *= 8) {
+    for (size_t size = 6000; size < 2 * MIB; size *= 8) {
         const char *prefix = test_format("%zu-", size);
         for (size_t i = fill_with(prefix, size); i-- > 0;) {
             if (i % 4 == 0)
