@@ -35,7 +35,8 @@ static inline bool route_is_for_group(const route *self)
 /* Sets the request's name and query. On failure there is an error or a reply. */
 bool routes_read_target(api_request *request);
 
-handler handle_health, handle_status, handle_metrics, handle_snapshot, handle_contract, handle_explorer;
+handler handle_health, handle_status, handle_metrics, handle_snapshot, handle_contract,
+    handle_explorer;
 handler handle_validate, handle_resolve, handle_locate, handle_compare, handle_draw;
 handler handle_create, handle_describe, handle_delete, handle_list, handle_dim, handle_reshape;
 handler handle_get_data, handle_extract, handle_convert;

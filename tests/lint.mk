@@ -41,8 +41,9 @@ compile_commands.json: Makefile
 	bear --output $@.new -- $(MAKE) $(AM_MAKEFLAGS) programs
 	mv $@.new $@
 
-programs: all
-	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+# Not "all": the man page runs the daemon, and ASan refuses to start under bear's preloaded library.
+programs: $(bin_PROGRAMS)
+	$(MAKE) $(AM_MAKEFLAGS) $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
 distclean-local:
 	rm -rf tidy compile_commands.json
