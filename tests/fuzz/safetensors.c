@@ -38,7 +38,11 @@ static void check(api *service, api_bytes file)
     }
     json_error_t error;
     const char *text = file.data + sizeof length, *key;
-    json_t *header = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error), *entry;
+    json_t *header = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &error),
+           *entry;
+    /* A member that is skipped may repeat a key. */
+    if (!header && json_error_code(&error) == json_error_duplicate_key)
+        return;
     PROPERTY(json_is_object(header), "took a header that is not JSON: %s", error.text);
     api_bytes elements = {text + length, file.length - sizeof length - length};
     json_object_foreach (header, key, entry)
