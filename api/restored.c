@@ -12,7 +12,8 @@ static bool check_tree(tl_context *cx, store_memory *memory, const char *json, t
 {
     ARENA_FOR_SCOPE(cx, memory);
     json_error_t error = {0};
-    json_t *tree = arena_parse(json, strlen(json), JSON_REJECT_DUPLICATES, &error);
+    size_t nul = line->kind == MANIFEST_METADATA ? JSON_ALLOW_NUL : 0;
+    json_t *tree = arena_parse(json, strlen(json), JSON_REJECT_DUPLICATES | nul, &error);
     return tree ? check(cx, tree, line)
                 : tl_fail(cx, TL_STORAGE_FAILED, "\"%.32s\" is not JSON: %s", json, error.text);
 }

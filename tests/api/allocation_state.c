@@ -16,6 +16,8 @@ static const char first_writes[] =
     "201 PUT /v1/arrays/o {\"role\": \"output\", \"shape\": [\"N\"]}\n"
     "201 PUT /v1/arrays/g:doomed [1]\n"
     "200 PATCH /v1/groups/g {\"metadata\": {\"step\": \"7\"}}\n"
+    "201 PUT /v1/groups/h \\x1f\\x00\\x00\\x00\\x00\\x00\\x00\\x00"
+    "{\"__metadata__\":{\"k\":\"\\u0000\"}}\n"
     "200 POST /v1/snapshot";
 
 static const char later_writes[] = "200 PUT /v1/arrays/a/data 0\n"

@@ -134,8 +134,9 @@ driver_reply driver_receive(api_request *sent)
 static const char *find_flaw_in_json(const driver_reply *reply)
 {
     JANSSON_FOR_SCOPE;
-    json_t *body = json_loadb(reply->body.data, reply->body.length,
-                              JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, NULL);
+    json_t *body =
+        json_loadb(reply->body.data, reply->body.length,
+                   JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, NULL);
     if (!body)
         return "the body is not JSON";
     bool is_problem = json_number_value(json_object_get(body, "status")) == reply->status &&
