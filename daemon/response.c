@@ -27,7 +27,10 @@ static ssize_t read_pieces(void *closure, uint64_t position, char *block, size_t
         if (self->sending.length == 0)
             return api_is_cut_short(self->request) ? MHD_CONTENT_READER_END_WITH_ERROR
                                                    : MHD_CONTENT_READER_END_OF_STREAM;
-        if (!call_start(self, make_piece))
+        /* A job after the last piece would keep the array pinned past the end of the reply. */
+        bool is_last =
+            (int64_t)(self->sent + self->sending.length) == api_get_reply(self->request)->length;
+        if (!is_last && !call_start(self, make_piece))
             return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     size_t length = self->sending.length < capacity ? self->sending.length : capacity;

@@ -145,6 +145,7 @@ TEST(a_full_daemon_still_reads_and_deletes)
     CHECK_BYTES(GET("/v1/arrays/a/data?format=raw"), counting((size_t)SIDE * SIDE), 4 * MIB);
     CHECK(is_transposed_counting(GET("/v1/arrays/a/data?format=raw&transpose=1,0"), SIDE, SIDE));
     CHECK_STATUS(DELETE("/v1/arrays/a"), 204);
+    CHECK(memory_used_reaches(0, 29 * MIB));
     create("b", zeros(MIB));
 }
 
