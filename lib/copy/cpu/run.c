@@ -12,16 +12,16 @@ struct stage {
 };
 
 struct run {
+    struct stage moved, converted;
+    struct streamer streamer;
+
     const struct plan *plan;
     char *to;
     const char *from;
     struct prefetcher ahead;
 
-    struct stage moved, converted;
     int64_t staged_columns; /* what staged_row_to was made for */
     int64_t staged_row_to[MOST_STRIP_ROWS];
-
-    struct streamer streamer;
 };
 
 /*
