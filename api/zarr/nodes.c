@@ -72,7 +72,9 @@ static bool collect(void *closure, const char *name, const store_array *array)
  */
 static bool has_a_node(api_request *request, const char *name, const store_array *array)
 {
-    char copy[STORE_LONGEST_NAME + 1], *parts = strchr(strcpy(copy, name), ':') + 1;
+    char copy[STORE_LONGEST_NAME + 1];
+    snprintf(copy, sizeof copy, "%s", name);
+    char *parts = strchr(copy, ':') + 1;
     store_array above;
     if (array->traits.is_unbound || fnmatch("*\\\\*", parts, 0) == 0 ||
         fnmatch("*%[[:xdigit:]][[:xdigit:]]*", parts, 0) == 0 ||
