@@ -5,7 +5,9 @@ TESTS += tests/gpu/oclgrind.sh
 AM_TESTS_ENVIRONMENT += export TEST_OPENCL=1;
 
 # ASan misreads the thread-local storage of a library that is loaded late, and then may crash.
-AM_TESTS_ENVIRONMENT += export ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS" \
+# It also frees a thread's signal stack as its own, after PoCL's compiler has replaced that.
+AM_TESTS_ENVIRONMENT += \
+	export ASAN_OPTIONS="intercept_tls_get_addr=0:use_sigaltstack=0:$$ASAN_OPTIONS" \
 	LSAN_OPTIONS="suppressions=$(abs_top_srcdir)/tests/gpu/leaks.supp:$$LSAN_OPTIONS";
 endif
 
