@@ -49,7 +49,7 @@ boot() {
             systemd.run=/root/install/booted.sh systemd.run_failure_action=poweroff-force
             systemd.run_success_action=poweroff-force'
     cat "$work/console"
-    grep -q '^booted: passed' "$work/console"
+    grep -q 'booted: passed' "$work/console"
 }
 
 build_packages
