@@ -37,7 +37,6 @@ static size_t take_batch(logger *self, const char **batch)
 
 static void write_batch(const char *batch, size_t length)
 {
-    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
     for (ssize_t written; length && (written = write(STDERR_FILENO, batch, length)) > 0;) {
         batch += written;
         length -= (size_t)written;
@@ -48,7 +47,6 @@ static void *write_batches(void *self)
 {
     for (;;) {
         const char *batch;
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
         size_t length = take_batch(self, &batch);
         if (length == 0)
             return NULL;
@@ -78,11 +76,10 @@ void log_close(logger *self)
     pthread_cond_signal(&self->changed);
     pthread_mutex_unlock(&self->mutex);
     struct timespec deadline = store_deadline(STORE_SECOND);
-    if (pthread_timedjoin_np(self->writer, NULL, &deadline) != 0) {
-        pthread_cancel(self->writer);
-        pthread_join(self->writer, NULL);
-    }
-    free(self);
+    if (pthread_timedjoin_np(self->writer, NULL, &deadline) == 0)
+        free(self);
+    else /* it is stuck in a write, and ends with the process */
+        pthread_detach(self->writer);
 }
 
 void log_begin(text *line, const char *level, const char *event)
