@@ -132,6 +132,11 @@ api_bytes api_next_piece(api_request *request)
     return encoder_next(request->encoder);
 }
 
+size_t api_write_piece(api_request *request, char *room, size_t capacity)
+{
+    return encoder_write(request->encoder, NULL, room, capacity);
+}
+
 bool api_is_cut_short(const api_request *request)
 {
     return !tl_ok(request->cx);

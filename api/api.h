@@ -102,7 +102,8 @@ typedef struct api_reply {
     const api_bytes *tails;
     size_t tail_count;
     bool has_pieces;
-    int64_t length; /* of the whole body, or -1 if it is not known */
+    size_t brief_piece; /* their size, if each is quick enough for api_write_piece; or 0 */
+    int64_t length;     /* of the whole body, or -1 if it is not known */
 } api_reply;
 
 const api_reply *api_get_reply(const api_request *request);
@@ -112,6 +113,9 @@ const api_reply *api_get_reply(const api_request *request);
  * stays valid during the next call, so that one can be sent while another is made.
  */
 api_bytes api_next_piece(api_request *request);
+
+/* In place of that: makes it where the caller says, on this thread alone. Returns its length. */
+size_t api_write_piece(api_request *request, char *room, size_t capacity);
 
 /* Whether a device's failure ended the pieces early. The client must not take them as whole. */
 bool api_is_cut_short(const api_request *request);

@@ -5,7 +5,14 @@
 
 #include <sys/param.h>
 
-enum { LARGEST_PIECE = 16 << 20, SHARED_PIECE = 1 << 20, CLOSING_ROOM = 8, PRINTED_AT_ONCE = 1024 };
+enum {
+    LONG_PIECE = 24 << 20, /* two of these, and 4% of the array, are all that a download adds */
+    PIECES_IN_A_HUGE_REPLY = 50,
+    BRIEF_PIECE = 4 << 20,
+    SHARED_PIECE = 1 << 20,
+    CLOSING_ROOM = 8,
+    PRINTED_AT_ONCE = 1024,
+};
 
 struct encoder {
     tl_context *cx;
@@ -87,14 +94,29 @@ static bool allocate_packed_pieces(encoder *self, size_t most_bytes)
     return allocate_pieces(self, is_shared ? most_bytes : wanted);
 }
 
+static bool is_on_host(const text *members)
+{
+    for (size_t i = 0; i < members_count(members); i++)
+        if (members_at(members, i)->record->buffer->on_device)
+            return false;
+    return true;
+}
+
 bool encoder_send_pinned(api_request *request, size_t bytes)
 {
     encoder *self = start(request, (int64_t)bytes);
-    if (!self || allocate_packed_pieces(self, LARGEST_PIECE))
-        return self != NULL;
-    /* A full store can still be read, if more slowly. */
-    tl_recover(request->cx);
-    return allocate_packed_pieces(self, STORE_PETTY_BYTES / 2);
+    if (!self)
+        return false;
+    /* Some permutations need long pieces. A full store can still be read, if more slowly. */
+    size_t most = LONG_PIECE + bytes / PIECES_IN_A_HUGE_REPLY;
+    for (; !allocate_packed_pieces(self, most); most /= 2) {
+        if (most <= STORE_PETTY_BYTES / 2)
+            return false;
+        tl_recover(request->cx);
+    }
+    size_t size = self->pieces[0]->bytes;
+    request->reply.brief_piece = size <= BRIEF_PIECE && is_on_host(self->members) ? size : 0;
+    return true;
 }
 
 bool encoder_print_pinned(api_request *request, tl_sizes shape)
@@ -123,17 +145,17 @@ void encoder_free(encoder *self)
 }
 
 /* These give the piece's length, or 0 if a device fails. */
-static size_t pack(encoder *self, int64_t count, char *out)
+static size_t pack(encoder *self, tl_engine *engine, int64_t count, char *out)
 {
     tl_piece piece = {out, self->dtype, self->done, count};
-    return store_array_pack(self->cx, self->service->engine, &piece, &self->source)
+    return store_array_pack(self->cx, engine, &piece, &self->source)
                ? (size_t)count * tl_dtype_size(self->dtype)
                : 0;
 }
 
-static size_t print(encoder *self, int64_t count, char *out)
+static size_t print(encoder *self, tl_engine *engine, int64_t count, char *out)
 {
-    if (!self->printer.is_empty && !pack(self, count, self->packed->data))
+    if (!self->printer.is_empty && !pack(self, engine, count, self->packed->data))
         return 0;
     char *end = nested_print(&self->printer, self->packed->data, count, out);
     if (self->done + count == self->total)
@@ -158,17 +180,23 @@ static size_t room_for(const encoder *self, int64_t count)
 }
 
 /* Small members share a piece, and so do the batches in which JSON is printed. */
+size_t encoder_write(encoder *self, tl_engine *engine, char *room, size_t capacity)
+{
+    size_t length = 0;
+    for (int64_t count; tl_ok(self->cx) && (count = count_next(self)); self->done += count) {
+        if (room_for(self, count) > capacity - length)
+            break;
+        length += (self->closing ? print : pack)(self, engine, count, room + length);
+    }
+    return length;
+}
+
 api_bytes encoder_next(encoder *self)
 {
     self->turn = !self->turn;
     const store_buffer *piece = self->pieces[self->turn];
-    size_t length = 0;
-    for (int64_t count; tl_ok(self->cx) && (count = count_next(self)); self->done += count) {
-        if (room_for(self, count) > piece->bytes - length)
-            break;
-        length += (self->closing ? print : pack)(self, count, piece->data + length);
-    }
-    return (api_bytes){piece->data, length};
+    return (api_bytes){piece->data,
+                       encoder_write(self, self->service->engine, piece->data, piece->bytes)};
 }
 
 size_t encoder_measure(encoder *self, size_t limit)

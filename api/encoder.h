@@ -16,6 +16,7 @@ void encoder_free(encoder *self);
 
 /* See api_next_piece. A device's failure goes to the request's context, here and below. */
 api_bytes encoder_next(encoder *self);
+size_t encoder_write(encoder *self, tl_engine *engine, char *room, size_t capacity);
 
 /* Finds the length by a dry run, which stops once it is past `limit`. */
 size_t encoder_measure(encoder *self, size_t limit);

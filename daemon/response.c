@@ -12,6 +12,27 @@ static bool make_piece(call *self)
     return true;
 }
 
+static ssize_t hand_on(call *self, char *block, size_t capacity)
+{
+    size_t length = self->sending.length < capacity ? self->sending.length : capacity;
+    memcpy(block, self->sending.data, length);
+    self->sending = (api_bytes){self->sending.data + length, self->sending.length - length};
+    self->sent += length;
+    return (ssize_t)length;
+}
+
+/* Brief pieces are made in the block itself, which spares a copy and two changes of thread. */
+static ssize_t write_pieces(void *closure, uint64_t position, char *block, size_t capacity)
+{
+    (void)position;
+    call *self = closure;
+    if (self->sending.length)
+        return hand_on(self, block, capacity);
+    size_t length = api_write_piece(self->request, block, capacity);
+    self->sent += length;
+    return (ssize_t)length;
+}
+
 /* A worker makes each piece while the one before it is being sent. */
 static ssize_t read_pieces(void *closure, uint64_t position, char *block, size_t capacity)
 {
@@ -33,11 +54,7 @@ static ssize_t read_pieces(void *closure, uint64_t position, char *block, size_t
         if (!is_last && !call_start(self, make_piece))
             return MHD_CONTENT_READER_END_WITH_ERROR;
     }
-    size_t length = self->sending.length < capacity ? self->sending.length : capacity;
-    memcpy(block, self->sending.data, length);
-    self->sending = (api_bytes){self->sending.data + length, self->sending.length - length};
-    self->sent += length;
-    return (ssize_t)length;
+    return hand_on(self, block, capacity);
 }
 
 static struct MHD_Response *create_from_tails(const api_reply *reply)
@@ -59,6 +76,9 @@ static struct MHD_Response *create(call *self, const api_reply *reply)
     if (reply->has_pieces) {
         self->sending = reply->head;
         uint64_t length = reply->length < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)reply->length;
+        if (reply->brief_piece && call_charge(self, reply->brief_piece))
+            return MHD_create_response_from_callback(length, reply->brief_piece, write_pieces, self,
+                                                     NULL);
         /* A full daemon can still be read, if more slowly. */
         size_t block = call_charge(self, BLOCK_SIZE) ? BLOCK_SIZE : FREE_BLOCK_SIZE;
         return MHD_create_response_from_callback(length, block, read_pieces, self, NULL);
