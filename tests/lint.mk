@@ -38,15 +38,18 @@ tidy/%.ok: $(top_srcdir)/% $(tidy_inputs) compile_commands.json
 # Some files have compiler flags of their own, so clang-tidy is given those of a real build.
 compile_commands.json: Makefile
 	$(MAKE) $(AM_MAKEFLAGS) mostlyclean-compile mostlyclean-libtool
-	bear --output $@.new -- $(MAKE) $(AM_MAKEFLAGS) programs
-	mv $@.new $@
+	rm -f $@.new
+	$(MAKE) $(AM_MAKEFLAGS) programs CC='$(note_command) $(CC)' CXX='$(note_command) $(CXX)'
+	{ echo '['; sed '$$!s/$$/,/' $@.new; echo ']'; } >$@
+	rm $@.new
 
-# Not "all": the man page runs the daemon, and ASan refuses to start under bear's preloaded library.
-programs: $(bin_PROGRAMS)
+note_command = $(PYTHON) -S $(abs_top_srcdir)/tests/note_command.py compile_commands.json.new
+
+programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
 distclean-local:
 	rm -rf tidy compile_commands.json
 
 .PHONY: lint lint-format lint-python lint-shell lint-tidy programs
-EXTRA_DIST += .clang-format .clang-tidy ruff.toml tests/requirements-lint.txt
+EXTRA_DIST += .clang-format .clang-tidy ruff.toml tests/note_command.py tests/requirements-lint.txt
