@@ -44,6 +44,7 @@ AS_CASE([$enable_sanitizers],
         [yes], [AC_MSG_ERROR([name the sanitizers, as in --enable-sanitizers=address,undefined])],
         [SANITIZERS="-fsanitize=$enable_sanitizers -fno-sanitize-recover=all"])
 AC_SUBST([SANITIZERS])
+AM_CONDITIONAL([SANITIZED], [test -n "$SANITIZERS"])
 
 AC_CONFIG_FILES([Makefile lib/tensorlayout.pc])
 AC_OUTPUT

@@ -4,6 +4,8 @@ tests_libsupport_la_LIBADD = $(CUNIT_LIBS)
 
 AM_TESTS_ENVIRONMENT = export TENSORD='$(abs_top_builddir)/tensord';
 
+# The longest comes first, so that the others run beside it.
+include tests/interop/local.mk
 include tests/unit/layout/local.mk
 include tests/unit/copy/local.mk
 include tests/unit/format/local.mk
@@ -11,7 +13,6 @@ include tests/gpu/local.mk
 include tests/api/local.mk
 include tests/fuzz/local.mk
 include tests/http/local.mk
-include tests/interop/local.mk
 include tests/lint.mk
 
 # Each slow suite builds a copy of the sources of its own, from the folder that it is given.

@@ -1,7 +1,10 @@
 include tests/unit/gpu/local.mk
 
 if OPENCL
+# Oclgrind watches the kernels, which a sanitizer leaves as they are.
+if !SANITIZED
 TESTS += tests/gpu/oclgrind.sh
+endif
 AM_TESTS_ENVIRONMENT += export TEST_OPENCL=1;
 
 # ASan misreads the thread-local storage of a library that is loaded late, and then may crash.
