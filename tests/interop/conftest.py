@@ -29,6 +29,8 @@ def engines():
             yield engine_param(f"{isa}-{threads}", "--isa", isa, "--threads", threads)
     if os.environ.get("TEST_OPENCL"):
         yield engine_param("opencl", "--gpu", "opencl", devices=["opencl:0"])
+    if os.environ.get("TEST_CUDA"):  # set by hand, where there is a real GPU
+        yield engine_param("cuda", "--gpu", "cuda", devices=["cuda:0"])
     if double := os.environ.get("CUDA_DOUBLE"):
         places = ["cpu", "cuda:0", "cuda:1"]
         yield engine_param("cuda-double", devices=places, variables={"LD_LIBRARY_PATH": double})
