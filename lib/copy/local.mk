@@ -12,6 +12,7 @@ lib_copy_libcopy_la_CFLAGS = $(COPY_CFLAGS)
 lib_copy_libcopy_la_LIBADD =
 lib_copy_libcopy_la_SOURCES = \
 	lib/array/element.h \
+	lib/array/floats.h \
 	lib/array/formats.h \
 	lib/copy/copy.c \
 	lib/copy/engine.c \

@@ -9,7 +9,7 @@ typedef uint uint32_t;
 typedef int int32_t;
 typedef long int64_t;
 #define GPU_FUNCTION static inline __attribute__((always_inline))
-#define GPU_KERNEL __kernel __attribute__((reqd_work_group_size(GPU_THREADS, 1, 1)))
+#define GPU_KERNEL(blocks) __kernel __attribute__((reqd_work_group_size(GPU_THREADS, 1, 1)))
 #define GPU_ARGUMENT const
 #define GPU_GLOBAL __global
 #define GPU_LOCAL __local
@@ -24,7 +24,7 @@ typedef long int64_t;
 #elif defined(__CUDACC__)
 #include <stdint.h>
 #define GPU_FUNCTION static __device__ __forceinline__
-#define GPU_KERNEL extern "C" __global__ __launch_bounds__(GPU_THREADS, 5)
+#define GPU_KERNEL(blocks) extern "C" __global__ __launch_bounds__(GPU_THREADS, blocks)
 #define GPU_ARGUMENT const __grid_constant__ /* indexed where it lies, never copied */
 #define GPU_GLOBAL
 #define GPU_LOCAL

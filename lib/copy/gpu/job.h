@@ -11,6 +11,7 @@ enum {
     GPU_THREADS = 256,
     GPU_BATCH = 4,   /* the words that a thread has in flight */
     GPU_WIDEST = 16, /* bytes in a word */
+    GPU_FLOATS = 4,  /* elements in a wide word that is converted */
     GPU_BANK = 4,    /* bytes across one bank of shared memory */
     GPU_LINE = 128,  /* bytes in a cache line, and across the banks of shared memory */
     GPU_TILE_BYTES = GPU_THREADS * GPU_BATCH * GPU_WIDEST,
@@ -47,11 +48,12 @@ struct gpu_job {
     struct gpu_side sides[2];
     struct gpu_divisor tiles_across; /* along the destination's group */
     uint32_t swizzle_shift, swizzle_mask;
+    uint32_t floats;      /* in a word that converts by way of float: 1 or GPU_FLOATS. Else 0 */
     uint32_t listed_side; /* the side that a list of addresses refers to */
     struct gpu_axis axes[GPU_MOST_AXES];
 };
 
 /* Fails to compile in any language that lays the job out otherwise. OpenCL allows 1024 bytes. */
-typedef char gpu_job_has_one_size[sizeof(struct gpu_job) == 776 ? 1 : -1];
+typedef char gpu_job_has_one_size[sizeof(struct gpu_job) == 784 ? 1 : -1];
 
 #endif

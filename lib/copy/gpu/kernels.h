@@ -29,10 +29,7 @@ GPU_FUNCTION void rows_copy(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
 {
     gpu_word words[GPU_BATCH];
     batch_read(batch, job, from, words, size);
-    GPU_UNROLL
-    for (int k = 0; k < GPU_BATCH; k++)
-        if (batch->is_inside[k])
-            batch_store(batch, job, to, k, words[k], size);
+    batch_write(batch, job, to, words, size);
 }
 
 GPU_FUNCTION void rows_convert(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
@@ -40,10 +37,7 @@ GPU_FUNCTION void rows_convert(const struct gpu_job *job, GPU_GLOBAL uint8_t *to
 {
     gpu_word words[GPU_BATCH];
     GPU_WITH_CONSTANT_SIZE(job->sides[GPU_FROM].word, batch_read, batch, job, from, words);
-    GPU_UNROLL
-    for (int k = 0; k < GPU_BATCH; k++)
-        if (batch->is_inside[k])
-            batch_store(batch, job, to, k, word_convert(job, words[k]), job->sides[GPU_TO].word);
+    batch_convert(batch, job, to, words);
 }
 
 /* Neighbouring threads write neighbouring words, and read each from wherever it lies. */
@@ -79,15 +73,16 @@ GPU_FUNCTION void move_listed(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
     GPU_WRITE(GPU_GLOBAL, to + (scatters ? address : place), packed->word, word);
 }
 
+/* The number says how many blocks share a multiprocessor, which rations their registers. */
 #ifdef GPU_KERNEL
 
-GPU_KERNEL void copy_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+GPU_KERNEL(5) void copy_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
                           GPU_ARGUMENT struct gpu_job job)
 {
     move_rows(&job, to, from, GPU_BLOCK, GPU_THREAD, false);
 }
 
-GPU_KERNEL void convert_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+GPU_KERNEL(5) void convert_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
                              GPU_ARGUMENT struct gpu_job job)
 {
     move_rows(&job, to, from, GPU_BLOCK, GPU_THREAD, true);
@@ -104,21 +99,21 @@ GPU_FUNCTION void move_tile(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
     tile_store(job, to, tile, GPU_BLOCK, GPU_THREAD, converts);
 }
 
-GPU_KERNEL void copy_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+GPU_KERNEL(5) void copy_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
                            GPU_ARGUMENT struct gpu_job job)
 {
     GPU_SHARED struct gpu_tile tile;
     move_tile(&job, to, from, &tile, false);
 }
 
-GPU_KERNEL void convert_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+GPU_KERNEL(4) void convert_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
                               GPU_ARGUMENT struct gpu_job job)
 {
     GPU_SHARED struct gpu_tile tile;
     move_tile(&job, to, from, &tile, true);
 }
 
-GPU_KERNEL void copy_listed(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+GPU_KERNEL(5) void copy_listed(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
                             GPU_ARGUMENT struct gpu_job job)
 {
     move_listed(&job, to, from, GPU_BLOCK, GPU_THREAD);

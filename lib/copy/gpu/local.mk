@@ -7,8 +7,10 @@ libtensorlayout_la_LIBADD += lib/copy/gpu/libgpu.la
 gpu_kernel_sources = \
 	lib/array/element.h \
 	lib/copy/gpu/dialect.h \
+	lib/array/floats.h \
 	lib/copy/gpu/job.h \
 	lib/copy/gpu/words.h \
+	lib/copy/gpu/convert.h \
 	lib/copy/gpu/transpose.h \
 	lib/copy/gpu/kernels.h
 

@@ -78,21 +78,38 @@ static void describe(struct gpu_job *job, const struct copy_problem *problem)
     }
 }
 
-/* Moves a run that is dense on both sides as the widest aligned words. Returns the new rank. */
-static uint32_t widen_elements(struct gpu_job *job, uint32_t rank)
+/* The most elements, up to `most`, that make aligned words of a run that is dense on both sides. */
+static uint32_t aligned_count(const struct copy_problem *problem, uint32_t most)
 {
-    uint32_t run = job->axes[0].size.value * job->sides[GPU_TO].element;
-    int64_t bits = GPU_WIDEST | run | job->sides[GPU_TO].start | job->sides[GPU_FROM].start;
-    for (uint32_t i = 1; i < rank; i++)
-        bits |= job->axes[i].stride[GPU_TO] | job->axes[i].stride[GPU_FROM];
-    uint32_t word = (uint32_t)(bits & -bits);
+    int64_t bits = most | problem->axes[0].size | problem->to_offset | problem->from_offset;
+    for (int i = 1; i < problem->rank; i++)
+        bits |= problem->axes[i].to | problem->axes[i].from;
+    return problem->axes[0].to == 1 && problem->axes[0].from == 1 ? (uint32_t)(bits & -bits) : 1;
+}
 
-    for (int side = 0; side < 2; side++)
-        job->sides[side].element = job->sides[side].word = word;
-    job->axes[0] = (struct gpu_axis){gpu_divisor_of(run / word), {(int32_t)word, (int32_t)word}};
-    if (run == word && rank > 1)
+/* Treats each `count` elements of the innermost axis as one. Returns the new rank. */
+static uint32_t widen_elements(struct gpu_job *job, uint32_t rank, uint32_t count)
+{
+    for (int side = 0; side < 2; side++) {
+        job->sides[side].element = job->sides[side].word *= count;
+        job->axes[0].stride[side] *= (int32_t)count;
+    }
+    job->axes[0].size = gpu_divisor_of(job->axes[0].size.value / count);
+    if (job->axes[0].size.value == 1 && rank > 1)
         memmove(job->axes, job->axes + 1, --rank * sizeof *job->axes);
     return rank;
+}
+
+static bool fits_in_float(tl_dtype dtype)
+{
+    return tl_dtype_size(dtype) < sizeof(float) || dtype == TL_FLOAT32;
+}
+
+static uint32_t floats_in_word(const struct copy_problem *problem)
+{
+    if (!fits_in_float(problem->to_type) || !fits_in_float(problem->from_type))
+        return 0;
+    return aligned_count(problem, GPU_FLOATS) == GPU_FLOATS ? GPU_FLOATS : 1;
 }
 
 static int64_t source_step(const struct gpu_job *job, uint32_t axis)
@@ -126,11 +143,13 @@ static void plan_rows(struct gpu_launch *launch, uint32_t rank, bool converts)
 void gpu_plan(struct gpu_launch *launch, const struct copy_problem *problem)
 {
     bool converts = problem->to_type != problem->from_type;
-    uint32_t rank = (uint32_t)problem->rank;
-    describe(&launch->job, problem);
-    if (!converts && problem->axes[0].to == 1 && problem->axes[0].from == 1)
-        rank = widen_elements(&launch->job, rank);
-    uint32_t lead = source_lead(&launch->job, rank);
+    struct gpu_job *job = &launch->job;
+    describe(job, problem);
+    job->floats = converts ? floats_in_word(problem) : 0;
+    uint32_t count = converts ? MAX(job->floats, 1)
+                              : aligned_count(problem, GPU_WIDEST / job->sides[GPU_TO].element);
+    uint32_t rank = widen_elements(job, (uint32_t)problem->rank, count);
+    uint32_t lead = source_lead(job, rank);
     if (lead)
         gpu_plan_tiles(launch, rank, lead, converts);
     else

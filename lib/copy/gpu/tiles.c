@@ -130,8 +130,13 @@ static uint32_t widest_word(const struct gpu_job *job, int side)
 static void choose_words(struct gpu_job *job, bool converts)
 {
     struct gpu_side *to = &job->sides[GPU_TO], *from = &job->sides[GPU_FROM];
-    uint32_t widest = converts ? to->element : widest_word(job, GPU_TO);
-    to->word = widest == GPU_WIDEST ? widest : widest >= 4 ? MAX(to->element, 4) : to->element;
+    uint32_t widest = widest_word(job, GPU_TO);
+    if (!converts) {
+        to->word = widest == GPU_WIDEST ? widest : widest >= 4 ? MAX(to->element, 4) : to->element;
+    } else if (job->floats == 1 && widest >= GPU_FLOATS * to->element) {
+        job->floats = GPU_FLOATS;
+        to->word = GPU_FLOATS * to->element;
+    }
     from->word = widest_word(job, GPU_FROM);
     to->per_word = to->word / to->element;
     from->per_word = from->word / from->element;

@@ -9,7 +9,7 @@
 #define LIB_COPY_GPU_TRANSPOSE_H
 
 #ifndef __OPENCL_VERSION__
-#include "lib/copy/gpu/words.h"
+#include "lib/copy/gpu/convert.h"
 #endif
 
 struct gpu_tile {
@@ -144,7 +144,6 @@ GPU_FUNCTION uint32_t tile_place(const struct gpu_job *job, uint32_t position)
 struct gpu_recipe {
     uint32_t element, size; /* bytes that are read at a time, and in all */
     bool wraps;             /* a word may run on into the next column */
-    bool converts;
 };
 
 /* Collects a word down a column. */
@@ -175,9 +174,7 @@ GPU_FUNCTION void tile_drain(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
         if (!batch->is_inside[k])
             continue;
         uint32_t place = tile_place(job, tile_position(job, GPU_TO, batch->first, k));
-        gpu_word word = tile_collect(job, tile, place, recipe);
-        batch_store(batch, job, to, k, recipe.converts ? word_convert(job, word) : word,
-                    recipe.converts ? job->sides[GPU_TO].word : recipe.size);
+        batch_store(batch, job, to, k, tile_collect(job, tile, place, recipe), recipe.size);
     }
 }
 
@@ -187,9 +184,9 @@ GPU_FUNCTION void tile_drain_copies(const struct gpu_job *job, GPU_GLOBAL uint8_
                                     const struct gpu_batch *batch, uint32_t element)
 {
     const struct gpu_side *side = &job->sides[GPU_TO];
-    struct gpu_recipe single = {element, element, false, false}, narrow = {element, 4, true, false},
-                      wrapping = {element, GPU_WIDEST, true, false},
-                      straight = {element, GPU_WIDEST, false, false};
+    struct gpu_recipe single = {element, element, false}, narrow = {element, 4, true},
+                      wrapping = {element, GPU_WIDEST, true},
+                      straight = {element, GPU_WIDEST, false};
     if (element == GPU_WIDEST || side->word == element)
         tile_drain(job, to, tile, batch, single);
     else if (element < 4 && side->word == 4)
@@ -200,19 +197,45 @@ GPU_FUNCTION void tile_drain_copies(const struct gpu_job *job, GPU_GLOBAL uint8_
         tile_drain(job, to, tile, batch, straight);
 }
 
+/* Collects words of one element or of GPU_FLOATS, still in the source's type. */
+GPU_FUNCTION void tile_collect_batch(const struct gpu_job *job,
+                                     GPU_LOCAL const struct gpu_tile *tile,
+                                     const struct gpu_batch *batch, gpu_word *words,
+                                     uint32_t element)
+{
+    struct gpu_recipe single = {element, element, false},
+                      wide = {element, GPU_FLOATS * element, true};
+    GPU_UNROLL
+    for (int k = 0; k < GPU_BATCH; k++) {
+        uint32_t position = batch->is_inside[k] ? tile_position(job, GPU_TO, batch->first, k) : 0;
+        words[k] = wide.size <= GPU_WIDEST && job->sides[GPU_TO].per_word > 1
+                       ? tile_collect(job, tile, tile_place(job, position), wide)
+                       : tile_collect(job, tile, tile_place(job, position), single);
+    }
+}
+
+GPU_FUNCTION void tile_drain_converted(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
+                                       GPU_LOCAL const struct gpu_tile *tile,
+                                       const struct gpu_batch *batch)
+{
+    gpu_word words[GPU_BATCH];
+    GPU_WITH_CONSTANT_SIZE(job->sides[GPU_FROM].element, tile_collect_batch, job, tile, batch,
+                           words);
+    batch_convert(batch, job, to, words);
+}
+
 GPU_FUNCTION void tile_store(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
                              GPU_LOCAL const struct gpu_tile *tile, uint32_t block, uint32_t thread,
                              bool converts)
 {
     uint32_t element = job->sides[GPU_FROM].element;
-    struct gpu_recipe converted = {element, element, false, true};
     GPU_KEEP_LOOP
     for (uint32_t first = thread * job->sides[GPU_TO].per_word; first < tile_elements(job);
          first = tile_position(job, GPU_TO, first, GPU_BATCH)) {
         struct gpu_batch batch;
         tile_locate(&batch, job, tile, GPU_TO, block, first);
         if (converts)
-            tile_drain(job, to, tile, &batch, converted);
+            tile_drain_converted(job, to, tile, &batch);
         else
             GPU_WITH_CONSTANT_SIZE(element, tile_drain_copies, job, to, tile, &batch);
     }

@@ -1,4 +1,4 @@
-/* What the kernels share: words of 1 to 16 bytes, their conversion, and where they lie. */
+/* What the kernels share: words of 1 to 16 bytes, and where they lie. */
 #ifndef LIB_COPY_GPU_WORDS_H
 #define LIB_COPY_GPU_WORDS_H
 
@@ -74,19 +74,6 @@ GPU_FUNCTION gpu_word word_shuffle(gpu_word word, uint32_t key)
     return word;
 }
 
-/* A complex element is two numbers, and a real source has 0 for its second. */
-GPU_FUNCTION gpu_word word_convert(const struct gpu_job *job, gpu_word word)
-{
-    struct element_format to = job->sides[GPU_TO].format, from = job->sides[GPU_FROM].format;
-    uint64_t number = word.low & element_ones(from.bits);
-    gpu_word result = word_of(0);
-    for (uint32_t place = 0; place < job->sides[GPU_TO].element; place += (uint32_t)to.bits / 8) {
-        result = word_insert(result, word_of(element_convert(number, from, to)), place);
-        number = from.bits == 64 ? word.high : word.low >> 32;
-    }
-    return result;
-}
-
 GPU_FUNCTION uint32_t quotient(uint32_t n, struct gpu_divisor divisor)
 {
     return (n + GPU_HIGH_PRODUCT(n, divisor.magic)) >> divisor.shift;
@@ -154,6 +141,15 @@ GPU_FUNCTION void batch_store(const struct gpu_batch *batch, const struct gpu_jo
 {
     GPU_GLOBAL uint8_t *at = to + batch_address(batch, job, GPU_TO, k);
     GPU_WRITE(GPU_GLOBAL, at, size, word);
+}
+
+GPU_FUNCTION void batch_write(const struct gpu_batch *batch, const struct gpu_job *job,
+                              GPU_GLOBAL uint8_t *to, const gpu_word *words, uint32_t size)
+{
+    GPU_UNROLL
+    for (int k = 0; k < GPU_BATCH; k++)
+        if (batch->is_inside[k])
+            batch_store(batch, job, to, k, words[k], size);
 }
 
 #endif

@@ -9,8 +9,11 @@
 #ifndef LIB_COPY_CPU_BODY_CONVERT_H
 #define LIB_COPY_CPU_BODY_CONVERT_H
 
+#include "lib/array/formats.h"
 #include "lib/copy/cpu/body/bytes.h"
 #include "lib/copy/cpu/body/numbers.h"
+
+#include <sys/param.h>
 
 enum { CONVERT_BLOCK = 1024, FLOATS_IN_VECTOR = VECTOR_SIZE / sizeof(float) };
 
