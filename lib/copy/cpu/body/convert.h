@@ -105,6 +105,8 @@ NEVER_INLINE void float_to_wide(char *to, const char *from, int64_t count, tl_dt
 {
     if (next == TL_FLOAT64)
         CONVERT_EACH(double, float, x);
+    else if (next == TL_INT32)
+        CONVERT_EACH(int32_t, float, int32_of_float(x));
     else
         CONVERT_EACH(uint64_t, uint32_t, x); /* the imaginary part is 0 */
 }
@@ -175,7 +177,9 @@ ALWAYS_INLINE tl_dtype next_type(tl_dtype type, tl_dtype goal)
     if (is_small(type))
         return type == TL_FLOAT8_E5M2 ? TL_FLOAT16 : TL_FLOAT32;
     if (type == TL_FLOAT32)
-        return is_small(goal) || goal == TL_COMPLEX64 ? goal : TL_FLOAT64;
+        return is_small(goal) || goal == TL_COMPLEX64 || goal == TL_INT32 ? goal : TL_FLOAT64;
+    if (type == TL_INT32 && goal == TL_FLOAT32)
+        return goal;
     if (type == TL_FLOAT64)
         return is_small(goal) || goal == TL_COMPLEX64 ? TL_FLOAT32 : goal;
     bool is_direct =
@@ -196,6 +200,8 @@ ALWAYS_INLINE void convert_step(char *to, const char *from, int64_t count, tl_dt
         float_to_wide(to, from, count, next);
     else if (type == TL_FLOAT64)
         double_to(to, from, count, next, is_small(goal));
+    else if (next == TL_FLOAT32)
+        CONVERT_EACH(float, int32_t, x);
     else if (next == TL_FLOAT64)
         integer_to_double(to, from, count, type, goal != TL_FLOAT64 && goal != TL_COMPLEX128);
     else

@@ -26,7 +26,13 @@ ALWAYS_INLINE double clamp_double(double number, double lowest, double highest)
     return number < highest ? number : highest;
 }
 
-/* A double cannot hold the greatest 64-bit integers, so the last stretch up to them is added. */
+/* A float cannot hold the greatest int32, so the last stretch up to it is added. */
+ALWAYS_INLINE int32_t int32_of_float(float number)
+{
+    return small_integer_of_float(number, -0x1p31F, 0x1p31F - 128) + (number >= 0x1p31F ? 127 : 0);
+}
+
+/* The same for a double and the 64-bit integers. */
 ALWAYS_INLINE int64_t int64_of_double(double number)
 {
     return (int64_t)clamp_double(number, -0x1p63, 0x1p63 - 1024) + (number >= 0x1p63 ? 1023 : 0);
