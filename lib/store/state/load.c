@@ -2,11 +2,15 @@
 #include "lib/store/restore.h"
 #include "lib/store/state/manifest.h"
 #include "lib/store/state/snapshot.h"
+#include "lib/store/thread.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <xxhash.h>
+
+enum { HOST_CHUNK = 4 << 20 };
 
 typedef struct loading {
     tl_context *cx;
@@ -45,18 +49,62 @@ static bool seek_data(loading *self, const manifest_buffer *line)
            folder_fail(self->cx, "read", name.text);
 }
 
+static bool read_chunk(loading *self, char *room, size_t length)
+{
+    return fread(room, 1, length, self->data) == length ||
+           folder_fail(self->cx, "read", folder_file_name(self->data_number).text);
+}
+
+typedef struct hashing {
+    XXH3_state_t *hash;
+    const char *bytes;
+    size_t length;
+} hashing;
+
+static void *hash_chunk(void *argument)
+{
+    const hashing *chunk = argument;
+    XXH3_64bits_update(chunk->hash, chunk->bytes, chunk->length);
+    return NULL;
+}
+
+/* Hashing would add half again to the time, so a thread does it while the next chunk is read. */
+static bool read_to_host(loading *self, char *data, size_t bytes)
+{
+    hashing last = {self->hash, data, 0};
+    for (size_t at = 0; at < bytes; at += HOST_CHUNK) {
+        pthread_t thread;
+        if (at && !store_thread_start(self->cx, &thread, "checksum", hash_chunk, &last))
+            return false;
+        bool was_read = read_chunk(self, data + at, MIN(HOST_CHUNK, bytes - at));
+        if (at)
+            pthread_join(thread, NULL);
+        if (!was_read)
+            return false;
+        last = (hashing){self->hash, data + at, MIN(HOST_CHUNK, bytes - at)};
+    }
+    hash_chunk(&last);
+    return true;
+}
+
+static bool read_to_device(loading *self, store_buffer *buffer, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += SNAPSHOT_CHUNK) {
+        store_range chunk = {at, MIN(at + SNAPSHOT_CHUNK, bytes)};
+        if (!read_chunk(self, self->staging, chunk.end - at) ||
+            !store_buffer_upload(self->cx, buffer, chunk, self->staging))
+            return false;
+        XXH3_64bits_update(self->hash, self->staging, chunk.end - at);
+    }
+    return true;
+}
+
 static bool read_data(loading *self, const manifest_buffer *line, store_buffer *buffer)
 {
     XXH3_64bits_reset(self->hash);
-    for (size_t at = 0; at < line->bytes; at += SNAPSHOT_CHUNK) {
-        store_range chunk = {at, MIN(at + SNAPSHOT_CHUNK, line->bytes)};
-        char *room = buffer->data ? buffer->data + at : self->staging;
-        if (fread(room, chunk.end - at, 1, self->data) != 1)
-            return folder_fail(self->cx, "read", folder_file_name(line->file).text);
-        XXH3_64bits_update(self->hash, room, chunk.end - at);
-        if (!buffer->data && !store_buffer_upload(self->cx, buffer, chunk, room))
-            return false;
-    }
+    if (!(buffer->data ? read_to_host(self, buffer->data, line->bytes)
+                       : read_to_device(self, buffer, line->bytes)))
+        return false;
     return XXH3_64bits_digest(self->hash) == line->checksum ||
            tl_fail(self->cx, TL_STORAGE_FAILED, "the file %s is damaged: a checksum is wrong",
                    folder_file_name(line->file).text);
