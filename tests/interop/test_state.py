@@ -269,6 +269,15 @@ def test_a_damaged_or_newer_directory_stops_the_start_and_is_left_alone(tmp_path
         assert not (tmp_path / "data-7").exists()
 
 
+def test_damage_is_found_in_any_part_of_a_large_array(tmp_path):
+    with keeping(tmp_path) as daemon:
+        daemon.store("a", np.arange(5 * MIB + 3, dtype=np.uint16))
+    good = (tmp_path / "data-1").read_bytes()
+    for place in [0, 5 * MIB, len(good) - 1]:
+        (tmp_path / "data-1").write_bytes(good[:place] + b"\xff" + good[place + 1 :])
+        assert "checksum" in refusal_to_start("--state-dir", tmp_path)
+
+
 def test_a_directory_that_is_held_or_is_no_directory_stops_the_start(tmp_path):
     folder = tmp_path / "new"
     with keeping(folder):
