@@ -14,7 +14,7 @@ enum {
     ROUNDS = 4,
     LEAST_TIMED = 8 << 20, /* a smaller copy is repeated */
     HUGE_PAGE = 2 << 20,
-    MOST_PIECE_SIZE = 16 << 20,
+    MOST_PIECE_SIZE = 24 << 20, /* as in a download */
     READ_BLOCK = 256 << 10,
     CHECKED_ELEMENTS = 50000,
 };
