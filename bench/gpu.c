@@ -104,8 +104,8 @@ static void run_family(const struct family *family)
 /* Transposes of 1 and 2-byte elements, with rows that are aligned to 16 bytes and to none. */
 static void small_elements(struct case_list *list)
 {
-    static const int64_t shapes[][2] = {
-        {16384, 8192}, {10000, 12016}, {1040, 120000}, {9999, 12001}};
+    static const int64_t shapes[][2] = {{16384, 8192}, {10000, 12016}, {1040, 120000},
+                                        {9999, 12001}, {50257, 768},   {1001, 100003}};
     for (size_t i = 0; i < 2 * sizeof shapes / sizeof *shapes; i++) {
         tl_dtype type = i % 2 ? TL_FLOAT16 : TL_UINT8;
         int64_t rows = shapes[i / 2][0], columns = shapes[i / 2][1];

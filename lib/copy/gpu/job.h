@@ -9,6 +9,7 @@
 
 enum {
     GPU_THREADS = 256,
+    GPU_WARP = 32,   /* the threads that access memory together */
     GPU_BATCH = 4,   /* the words that a thread has in flight */
     GPU_WIDEST = 16, /* bytes in a word */
     GPU_FLOATS = 4,  /* elements in a wide word that is converted */
@@ -42,6 +43,8 @@ struct gpu_side {
     uint32_t first_axis, last_axis;
     uint32_t volume;           /* of the group */
     struct gpu_divisor extent; /* of a tile along the group */
+    uint32_t run; /* for windows and patches, the elements that are dense on this side */
+    struct gpu_divisor tiles_in_run;
 };
 
 struct gpu_job {
@@ -54,6 +57,6 @@ struct gpu_job {
 };
 
 /* Fails to compile in any language that lays the job out otherwise. OpenCL allows 1024 bytes. */
-typedef char gpu_job_has_one_size[sizeof(struct gpu_job) == 784 ? 1 : -1];
+typedef char gpu_job_has_one_size[sizeof(struct gpu_job) == 816 ? 1 : -1];
 
 #endif

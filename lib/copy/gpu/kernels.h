@@ -8,7 +8,7 @@
 #define LIB_COPY_GPU_KERNELS_H
 
 #ifndef __OPENCL_VERSION__
-#include "lib/copy/gpu/transpose.h"
+#include "lib/copy/gpu/patches.h"
 #endif
 
 GPU_FUNCTION void rows_locate(struct gpu_batch *batch, const struct gpu_job *job, uint32_t block,
@@ -76,14 +76,16 @@ GPU_FUNCTION void move_listed(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
 /* The number says how many blocks share a multiprocessor, which rations their registers. */
 #ifdef GPU_KERNEL
 
-GPU_KERNEL(5) void copy_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
-                          GPU_ARGUMENT struct gpu_job job)
+GPU_KERNEL(5)
+void copy_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+               GPU_ARGUMENT struct gpu_job job)
 {
     move_rows(&job, to, from, GPU_BLOCK, GPU_THREAD, false);
 }
 
-GPU_KERNEL(5) void convert_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
-                             GPU_ARGUMENT struct gpu_job job)
+GPU_KERNEL(5)
+void convert_rows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+                  GPU_ARGUMENT struct gpu_job job)
 {
     move_rows(&job, to, from, GPU_BLOCK, GPU_THREAD, true);
 }
@@ -99,22 +101,44 @@ GPU_FUNCTION void move_tile(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
     tile_store(job, to, tile, GPU_BLOCK, GPU_THREAD, converts);
 }
 
-GPU_KERNEL(5) void copy_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
-                           GPU_ARGUMENT struct gpu_job job)
+GPU_KERNEL(5)
+void copy_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+                GPU_ARGUMENT struct gpu_job job)
 {
     GPU_SHARED struct gpu_tile tile;
     move_tile(&job, to, from, &tile, false);
 }
 
-GPU_KERNEL(4) void convert_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
-                              GPU_ARGUMENT struct gpu_job job)
+GPU_KERNEL(4)
+void convert_tiles(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+                   GPU_ARGUMENT struct gpu_job job)
 {
     GPU_SHARED struct gpu_tile tile;
     move_tile(&job, to, from, &tile, true);
 }
 
-GPU_KERNEL(5) void copy_listed(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
-                            GPU_ARGUMENT struct gpu_job job)
+GPU_KERNEL(4)
+void copy_windows(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+                  GPU_ARGUMENT struct gpu_job job)
+{
+    move_windows(&job, to, from, GPU_BLOCK, GPU_THREAD);
+}
+
+GPU_KERNEL(5)
+void copy_patches(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+                  GPU_ARGUMENT struct gpu_job job)
+{
+    GPU_SHARED struct gpu_tile tile;
+    patch_prepare(&job, &tile, GPU_BLOCK, GPU_THREAD);
+    GPU_BARRIER();
+    patch_load(&job, &tile, from, GPU_THREAD);
+    GPU_BARRIER();
+    patch_store(&job, to, &tile, GPU_THREAD);
+}
+
+GPU_KERNEL(5)
+void copy_listed(GPU_GLOBAL uint8_t *to, GPU_GLOBAL const uint8_t *from,
+                 GPU_ARGUMENT struct gpu_job job)
 {
     move_listed(&job, to, from, GPU_BLOCK, GPU_THREAD);
 }

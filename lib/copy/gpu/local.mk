@@ -12,6 +12,8 @@ gpu_kernel_sources = \
 	lib/copy/gpu/words.h \
 	lib/copy/gpu/convert.h \
 	lib/copy/gpu/transpose.h \
+	lib/copy/gpu/windows.h \
+	lib/copy/gpu/patches.h \
 	lib/copy/gpu/kernels.h
 
 lib_copy_gpu_libgpu_la_SOURCES = \

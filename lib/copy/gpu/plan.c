@@ -10,8 +10,9 @@
 enum { SECTOR = 32 }; /* the least that a GPU reads from its memory, in bytes */
 
 const char *const gpu_kernel_names[GPU_KERNEL_COUNT] = {
-    [GPU_COPY_ROWS] = "copy_rows",     [GPU_CONVERT_ROWS] = "convert_rows",
-    [GPU_COPY_TILES] = "copy_tiles",   [GPU_CONVERT_TILES] = "convert_tiles",
+    [GPU_COPY_ROWS] = "copy_rows",       [GPU_CONVERT_ROWS] = "convert_rows",
+    [GPU_COPY_TILES] = "copy_tiles",     [GPU_CONVERT_TILES] = "convert_tiles",
+    [GPU_COPY_WINDOWS] = "copy_windows", [GPU_COPY_PATCHES] = "copy_patches",
     [GPU_COPY_LISTED] = "copy_listed",
 };
 
@@ -129,14 +130,35 @@ static uint32_t source_lead(const struct gpu_job *job, uint32_t rank)
     return source_step(job, lead) < source_step(job, 0) || wastes_sectors ? lead : 0;
 }
 
+/* Rows of narrow words are better written through windows, unless most would be partial. */
+static bool suits_windows(const struct gpu_job *job)
+{
+    uint32_t word = job->sides[GPU_TO].word;
+    return word <= 2 && job->axes[0].stride[GPU_TO] == (int32_t)word &&
+           job->axes[0].size.value >= GPU_WIDEST;
+}
+
+static void plan_windows(struct gpu_launch *launch)
+{
+    struct gpu_side *group = &launch->job.sides[GPU_TO];
+    struct gpu_divisor *inner = &launch->job.axes[0].size;
+    group->run = inner->value;
+    group->first_axis = 1;
+    group->last_axis = MAX(group->last_axis, 1); /* a single row has index 0 on any axis */
+    *inner = gpu_divisor_of(howmany((group->run - 1) * group->word, GPU_WIDEST) + 1);
+    launch->kernel = GPU_COPY_WINDOWS;
+}
+
 static void plan_rows(struct gpu_launch *launch, uint32_t rank, bool converts)
 {
     struct gpu_side *group = &launch->job.sides[GPU_TO];
     group->last_axis = rank - 1;
+    launch->kernel = converts ? GPU_CONVERT_ROWS : GPU_COPY_ROWS;
+    if (!converts && suits_windows(&launch->job))
+        plan_windows(launch);
     group->volume = 1;
     for (uint32_t i = 0; i < rank; i++)
         group->volume *= launch->job.axes[i].size.value;
-    launch->kernel = converts ? GPU_CONVERT_ROWS : GPU_COPY_ROWS;
     launch->blocks = howmany(group->volume, GPU_THREADS * GPU_BATCH);
 }
 

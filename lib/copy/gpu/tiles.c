@@ -4,13 +4,15 @@
  * Every axis joins the group of one side, and each group counts as one long axis. So short axes
  * are packed together, and only the last tile along each group has threads that idle.
  */
+#include "lib/copy/gpu/patches.h"
 #include "lib/copy/gpu/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-enum { WARP = 32 }; /* the threads that read together */
+/* A full patch takes about as many instructions as a tile whose words have this many bytes. */
+enum { PATCH_WORD = 5 };
 
 struct grouping {
     struct gpu_axis members[2][GPU_MOST_AXES];
@@ -107,15 +109,23 @@ static void choose_extents(struct gpu_job *job)
     job->sides[!narrow].extent = gpu_divisor_of(length);
 }
 
+/* The bytes that a side's group begins with and that have no gap, and the axis after them. */
+static int64_t dense_run(const struct gpu_job *job, int side, uint32_t *end)
+{
+    const struct gpu_side *own = &job->sides[side];
+    int64_t run = own->element;
+    for (*end = own->first_axis; *end <= own->last_axis && job->axes[*end].stride[side] == run;
+         ++*end)
+        run *= job->axes[*end].size.value;
+    return run;
+}
+
 /* The most bytes that are dense and aligned wherever in a tile a side's word may begin. */
 static uint32_t widest_word(const struct gpu_job *job, int side)
 {
     const struct gpu_side *own = &job->sides[side], *other = &job->sides[!side];
-    int64_t run = own->element, row = (int64_t)own->extent.value * own->element;
-    uint32_t end = own->first_axis;
-    for (; end <= own->last_axis && job->axes[end].stride[side] == run; end++)
-        run *= job->axes[end].size.value;
-
+    uint32_t end;
+    int64_t run = dense_run(job, side, &end), row = (int64_t)own->extent.value * own->element;
     bool rows_adjoin = row == run && lead_of(job, !side)->stride[side] == run;
     int64_t bits = GPU_WIDEST | own->start;
     bits |= run * (rows_adjoin ? lead_of(job, !side)->size.value : 1);
@@ -153,11 +163,35 @@ static void choose_swizzle(struct gpu_job *job)
     uint32_t collected = to->per_word * from->element, threads = to->extent.value / to->per_word;
     uint32_t pitch = threads > 1 ? collected * from->extent.value : collected / to->extent.value;
     uint32_t unit = MAX(from->element, GPU_BANK);
-    while (threads > 1 && unit * threads < MIN(WARP * from->element, GPU_LINE))
+    while (threads > 1 && unit * threads < MIN(GPU_WARP * from->element, GPU_LINE))
         unit *= 2;
     pitch = MAX(pitch & -pitch, unit);
     job->swizzle_shift = (uint32_t)__builtin_ctz(MAX(pitch, GPU_LINE) / unit);
     job->swizzle_mask = MIN(pitch, GPU_LINE) - unit;
+}
+
+/* Takes patches if they are full enough to beat the words that were chosen. */
+static bool plan_patches(struct gpu_launch *launch)
+{
+    struct gpu_job *job = &launch->job;
+    uint32_t element = job->sides[GPU_TO].element, tiles[2], end;
+    uint32_t word = MIN(job->sides[GPU_TO].word, job->sides[GPU_FROM].word);
+    if (element > sizeof(float))
+        return false;
+    double filled = 1;
+    for (int side = 0; side < 2; side++) {
+        struct gpu_side *group = &job->sides[side];
+        group->run = (uint32_t)dense_run(job, side, &end) / element;
+        group->tiles_in_run = gpu_divisor_of(howmany(group->run, patch_pitch(side, element)));
+        tiles[side] = group->volume / group->run * group->tiles_in_run.value;
+        filled *= (double)group->volume / tiles[side] / patch_pitch(side, element);
+    }
+    if (filled * PATCH_WORD < word)
+        return false;
+    job->tiles_across = gpu_divisor_of(tiles[GPU_TO]);
+    launch->kernel = GPU_COPY_PATCHES;
+    launch->blocks = tiles[GPU_TO] * tiles[GPU_FROM];
+    return true;
 }
 
 void gpu_plan_tiles(struct gpu_launch *launch, uint32_t rank, uint32_t lead, bool converts)
@@ -167,6 +201,8 @@ void gpu_plan_tiles(struct gpu_launch *launch, uint32_t rank, uint32_t lead, boo
     group_axes(job, rank, lead);
     choose_extents(job);
     choose_words(job, converts);
+    if (!converts && plan_patches(launch))
+        return;
     choose_swizzle(job);
     job->tiles_across = gpu_divisor_of(howmany(to->volume, to->extent.value));
     launch->kernel = converts ? GPU_CONVERT_TILES : GPU_COPY_TILES;

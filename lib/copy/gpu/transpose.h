@@ -15,6 +15,7 @@
 struct gpu_tile {
     gpu_word words[GPU_TILE_BYTES / GPU_WIDEST];
     uint32_t offsets[2][2][GPU_THREADS]; /* by group, by side, and by index along the tile */
+    uint32_t start_in_run[2];            /* of a patch, by group */
 };
 
 GPU_FUNCTION uint32_t tile_elements(const struct gpu_job *job)
@@ -28,12 +29,17 @@ GPU_FUNCTION bool tile_has_offsets(const struct gpu_job *job)
            job->sides[GPU_FROM].extent.value <= GPU_THREADS;
 }
 
+/* How many tiles come before a block's, along a group. */
+GPU_FUNCTION uint32_t tile_number(const struct gpu_job *job, int group, uint32_t block)
+{
+    uint32_t down = quotient(block, job->tiles_across);
+    return group == GPU_FROM ? down : block - down * job->tiles_across.value;
+}
+
 /* The index in a group at which a block's tile begins. */
 GPU_FUNCTION uint32_t tile_corner(const struct gpu_job *job, int group, uint32_t block)
 {
-    uint32_t down = quotient(block, job->tiles_across);
-    return (group == GPU_FROM ? down : block - down * job->tiles_across.value) *
-           job->sides[group].extent.value;
+    return tile_number(job, group, block) * job->sides[group].extent.value;
 }
 
 /* How far the tile goes from there. */
@@ -43,19 +49,23 @@ GPU_FUNCTION uint32_t tile_length(const struct gpu_job *job, int group, uint32_t
     return left < job->sides[group].extent.value ? left : job->sides[group].extent.value;
 }
 
+GPU_FUNCTION void tile_note_offsets(const struct gpu_job *job, GPU_LOCAL struct gpu_tile *tile,
+                                    int group, uint32_t place, uint32_t index)
+{
+    struct gpu_batch batch = {{{0}}, {0}, 0};
+    uint32_t indices[GPU_BATCH] = {index};
+    batch_advance(&batch, job, group, indices);
+    tile->offsets[group][GPU_TO][place] = batch.offset[GPU_TO][0];
+    tile->offsets[group][GPU_FROM][place] = batch.offset[GPU_FROM][0];
+}
+
 GPU_FUNCTION void tile_prepare(const struct gpu_job *job, GPU_LOCAL struct gpu_tile *tile,
                                uint32_t block, uint32_t thread)
 {
     GPU_UNROLL
-    for (int group = 0; group < 2; group++) {
-        if (!tile_has_offsets(job) || thread >= tile_length(job, group, block))
-            continue;
-        struct gpu_batch batch = {{{0}}, {0}, 0};
-        uint32_t index[GPU_BATCH] = {tile_corner(job, group, block) + thread};
-        batch_advance(&batch, job, group, index);
-        tile->offsets[group][GPU_TO][thread] = batch.offset[GPU_TO][0];
-        tile->offsets[group][GPU_FROM][thread] = batch.offset[GPU_FROM][0];
-    }
+    for (int group = 0; group < 2; group++)
+        if (tile_has_offsets(job) && thread < tile_length(job, group, block))
+            tile_note_offsets(job, tile, group, thread, tile_corner(job, group, block) + thread);
 }
 
 /* The number of the first element in word k of a batch that begins with element `first`. */

@@ -7,13 +7,15 @@
 
 struct CUfunc_st {
     const char *name;
-    enum { ROWS, TILES, LISTED } kind;
+    enum { ROWS, TILES, WINDOWS, PATCHES, LISTED } kind;
     bool converts;
 };
 
 static struct CUfunc_st kernels[] = {
-    {"copy_rows", ROWS, false},     {"convert_rows", ROWS, true},   {"copy_tiles", TILES, false},
-    {"convert_tiles", TILES, true}, {"copy_listed", LISTED, false},
+    {"copy_rows", ROWS, false},       {"convert_rows", ROWS, true},
+    {"copy_tiles", TILES, false},     {"convert_tiles", TILES, true},
+    {"copy_windows", WINDOWS, false}, {"copy_patches", PATCHES, false},
+    {"copy_listed", LISTED, false},
 };
 
 struct fatbin_header {
@@ -78,7 +80,13 @@ static void run_block(CUfunction kernel, uint32_t block, uint8_t *to, const uint
 {
     struct gpu_tile tile;
     uint32_t first = cuda_double_control()->miscopies != 0;
-    if (kernel->kind == TILES) {
+    if (kernel->kind == PATCHES) {
+        memset(&tile, 0xA5, sizeof tile);
+        for (uint32_t thread = 0; thread < GPU_THREADS; thread++)
+            patch_prepare(job, &tile, block, thread);
+        for (uint32_t thread = 0; thread < GPU_THREADS; thread++)
+            patch_load(job, &tile, from, thread);
+    } else if (kernel->kind == TILES) {
         memset(&tile, 0xA5, sizeof tile);
         for (uint32_t thread = 0; thread < GPU_THREADS; thread++)
             tile_prepare(job, &tile, block, thread);
@@ -88,6 +96,10 @@ static void run_block(CUfunction kernel, uint32_t block, uint8_t *to, const uint
     for (uint32_t thread = GPU_THREADS; thread-- > first;) {
         if (kernel->kind == TILES)
             tile_store(job, to, &tile, block, thread, kernel->converts);
+        else if (kernel->kind == PATCHES)
+            patch_store(job, to, &tile, thread);
+        else if (kernel->kind == WINDOWS)
+            move_windows(job, to, from, block, thread);
         else if (kernel->kind == ROWS)
             move_rows(job, to, from, block, thread, kernel->converts);
         else

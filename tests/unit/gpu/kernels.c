@@ -86,6 +86,33 @@ TEST(whole_and_partial_tiles)
                              sides[i % COUNT_OF(sides)]);
 }
 
+/* Long runs at every alignment, beside an outer axis, with gaps that must keep their bytes. */
+static void check_unaligned(int rounds, int64_t longest)
+{
+    for (int round = 0; round < rounds; round++) {
+        tl_dtype type = one_of_each_size[round % 3];
+        int64_t rows = test_random_between(60, longest), columns = test_random_between(60, longest);
+        int64_t shape[] = {test_random_between(1, 2), rows, columns};
+        int64_t to_pitch = columns + test_random_between(0, 3), step = test_random_between(-2, 2);
+        int64_t from_pitch = (round % 2 ? rows : 2 * columns) + test_random_between(0, 3);
+        int64_t plane = 2 * longest * (longest + 3) + test_random_between(0, 15);
+        int64_t transposed[] = {plane, 1, step < 0 ? -from_pitch : from_pitch};
+        int64_t stepped[] = {-plane, from_pitch, round % 4 ? step : 1};
+        check_strided(type, type, 3, shape, (int64_t[]){plane + 1, to_pitch, 1},
+                      round % 2 ? transposed : stepped);
+    }
+}
+
+TEST(brief_unaligned_runs)
+{
+    check_unaligned(test_rounds(6, 60), 130);
+}
+
+TEST(unaligned_runs)
+{
+    check_unaligned(test_rounds(90, 3000), 400);
+}
+
 TEST(channels_interleave_and_split)
 {
     for (int64_t c = 2; c <= 5; c++) {

@@ -80,16 +80,27 @@ TEST(channels_split_and_interleave_in_wide_words)
     }
 }
 
-TEST(unaligned_matrices_have_no_bank_conflicts_but_need_the_swizzle)
+TEST(unaligned_matrices_have_no_bank_conflicts)
 {
     for (size_t i = 0; i < 3 * COUNT_OF(types); i++) {
         int64_t shape[] = {4096 + (i % 3 != 0), 4096 + (i % 3 != 1)};
         struct gpu_launch launch = plan(types[i / 3], 2, shape, (int[]){1, 0});
+        uint32_t element = launch.job.sides[GPU_TO].element;
+        if (element <= 4) {
+            CHECK(launch.kernel == GPU_COPY_PATCHES && patch_banks(element) == 1);
+            continue;
+        }
         struct traffic found = traffic_of(&launch);
         CHECK_THAT(found.banks[GPU_TO] == 1 && found.banks[GPU_FROM] == 1, "case %zu", i);
         launch.job.swizzle_mask = 0;
         CHECK(traffic_of(&launch).banks[GPU_TO] < 0.2);
     }
+}
+
+TEST(unaligned_rows_go_through_windows_unless_they_are_short)
+{
+    CHECK(plan(TL_UINT8, 3, (int64_t[]){9, 7, 101}, (int[]){1, 0, 2}).kernel == GPU_COPY_WINDOWS);
+    CHECK(plan(TL_UINT8, 3, (int64_t[]){9, 7, 5}, (int[]){1, 0, 2}).kernel != GPU_COPY_WINDOWS);
 }
 
 TEST(precomputed_division_is_exact)

@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { WARP = 32, SECTOR = 32, BANKS = 32, SAMPLED_BLOCKS = 40, IDLE = -1 };
+enum { WARP = GPU_WARP, SECTOR = 32, BANKS = 32, SAMPLED_BLOCKS = 40, IDLE = -1 };
 
 struct tally {
     double wanted_bytes, sectors, least_passes, passes;
@@ -94,6 +94,23 @@ static void count_rows(struct tally *tally, const struct gpu_job *job, int side,
         }
         count_sectors(tally, addresses, job->sides[side].word);
     }
+}
+
+double patch_banks(uint32_t element)
+{
+    struct tally tally = {0};
+    uint32_t per_word = GPU_WIDEST / element, leads[GPU_TILE_BYTES / GPU_LINE * 2];
+    for (size_t column = 0; column < COUNT_OF(leads); column++)
+        leads[column] = (uint32_t)test_random_between(0, per_word - 1);
+    for (uint32_t access = 0; access < GPU_THREADS * GPU_BATCH / WARP * per_word; access++) {
+        int64_t places[WARP];
+        for (uint32_t lane = 0; lane < WARP; lane++) {
+            struct gpu_slot slot = patch_slot(access / per_word * WARP + lane, element);
+            places[lane] = patch_place(slot, leads[slot.column], access % per_word, element);
+        }
+        count_passes(&tally, places, element);
+    }
+    return tally.least_passes / tally.passes;
 }
 
 struct traffic traffic_of(const struct gpu_launch *launch)

@@ -14,4 +14,7 @@ struct traffic {
 /* From a random sample of the blocks. */
 struct traffic traffic_of(const struct gpu_launch *launch);
 
+/* The same share of passes for draining a patch, whose rows begin at random alignments. */
+double patch_banks(uint32_t element);
+
 #endif
