@@ -9,6 +9,7 @@ AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
 LT_INIT([disable-static])
+AS_IF([test "$enable_shared" = no], [AC_MSG_ERROR([the daemon needs the shared library])])
 AC_CANONICAL_HOST
 
 AC_C_BIGENDIAN([AC_MSG_ERROR([tensord needs a little-endian machine])], [:], [], [:])
