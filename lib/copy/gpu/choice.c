@@ -60,7 +60,7 @@ static double best_seconds(tl_context *cx, tl_device *device, tl_engine *engine,
 
 bool gpu_time_transfers(tl_context *cx, tl_device *device)
 {
-    struct gpu_sample_form dense = {TL_UINT8, TL_UINT8, 1, SAMPLE_BYTES, false};
+    struct gpu_sample_form dense = {TL_UINT8, TL_UINT8, 1, SAMPLE_BYTES, GPU_FLIP_ROWS};
     device->seconds_per_byte = best_seconds(cx, device, NULL, dense) / 2;
     return tl_ok(cx);
 }
@@ -93,7 +93,7 @@ static char measure(tl_device *device, const struct gpu_sample_form *form)
 /* One sample is timed at a time, and nobody waits for it. */
 static char verdict_on(tl_device *device, const struct gpu_sample_form *form)
 {
-    atomic_char *verdict = &device->verdicts[form->from][form->to][form->transposes];
+    atomic_char *verdict = &device->verdicts[form->from][form->to][form->move == GPU_TRANSPOSE];
     if (*verdict == GPU_UNTIMED && pthread_mutex_trylock(&device->timing) == 0) {
         *verdict = measure(device, form);
         pthread_mutex_unlock(&device->timing);
@@ -121,8 +121,10 @@ bool tl_device_is_faster(tl_device *device, const tl_view *to, const tl_view *fr
     if (!is_valid || problem.count == 0 || device->is_lost || !is_gapless(&problem) ||
         gpu_is_dense(&problem))
         return false;
-    struct gpu_sample_form form = {
-        .to = to->dtype, .from = from->dtype, .transposes = llabs(problem.axes[0].from) != 1};
+    struct gpu_sample_form form = {.to = to->dtype,
+                                   .from = from->dtype,
+                                   .move = llabs(problem.axes[0].from) == 1 ? GPU_FLIP_ROWS
+                                                                            : GPU_TRANSPOSE};
     form = resized(form, SAMPLE_BYTES, SAMPLE_COLUMNS);
     return problem.count >= form.rows * form.columns && verdict_on(device, &form) == GPU_FASTER;
 }

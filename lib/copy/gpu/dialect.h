@@ -24,6 +24,7 @@ typedef long int64_t;
 #elif defined(__CUDACC__)
 #include <stdint.h>
 #define GPU_FUNCTION static __device__ __forceinline__
+/* So many blocks share a multiprocessor, which rations their registers. */
 #define GPU_KERNEL(blocks) extern "C" __global__ __launch_bounds__(GPU_THREADS, blocks)
 #define GPU_ARGUMENT const __grid_constant__ /* indexed where it lies, never copied */
 #define GPU_GLOBAL

@@ -33,18 +33,18 @@ struct gpu_axis {
 
 /*
  * Each side has a group of axes, innermost first, that counts as one long axis. A tile is a
- * rectangle over the two groups. Without tiles, the destination's group has every axis.
+ * rectangle over the two groups. Without tiles, only the destination has a group.
  */
 struct gpu_side {
     int64_t start; /* of index 0, in bytes */
     struct element_format format;
-    uint32_t element, word; /* bytes in an element, and in one access to global memory */
+    uint32_t element, word; /* bytes in an element, and in the widest access that is aligned */
     uint32_t per_word;      /* word / element */
     uint32_t first_axis, last_axis;
     uint32_t volume;           /* of the group */
     struct gpu_divisor extent; /* of a tile along the group */
     uint32_t run; /* for windows and patches, the elements that are dense on this side */
-    struct gpu_divisor tiles_in_run;
+    struct gpu_divisor patches_in_run; /* how many patches cover those */
 };
 
 struct gpu_job {

@@ -73,7 +73,6 @@ GPU_FUNCTION void move_listed(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
     GPU_WRITE(GPU_GLOBAL, to + (scatters ? address : place), packed->word, word);
 }
 
-/* The number says how many blocks share a multiprocessor, which rations their registers. */
 #ifdef GPU_KERNEL
 
 GPU_KERNEL(5)

@@ -13,6 +13,12 @@
 #include "lib/copy/gpu/windows.h"
 #endif
 
+/* Like GPU_WITH_CONSTANT_SIZE, for the sizes that gain from patches. */
+#define GPU_WITH_NARROW_SIZE(size, function, a, b, c, d) \
+    ((size) == 4   ? function(a, b, c, d, 4)             \
+     : (size) == 2 ? function(a, b, c, d, 2)             \
+                   : function(a, b, c, d, 1))
+
 enum { GPU_LINE_WORDS = GPU_LINE / GPU_WIDEST };
 
 /* In elements. */
@@ -40,8 +46,8 @@ GPU_FUNCTION void patch_prepare(const struct gpu_job *job, GPU_LOCAL struct gpu_
     uint32_t element = job->sides[GPU_TO].element;
     int group = thread < GPU_THREADS / 2 ? GPU_TO : GPU_FROM;
     const struct gpu_side *side = &job->sides[group];
-    uint32_t number = tile_number(job, group, block), run = quotient(number, side->tiles_in_run);
-    uint32_t start = (number - run * side->tiles_in_run.value) * patch_pitch(group, element);
+    uint32_t number = tile_number(job, group, block), run = quotient(number, side->patches_in_run);
+    uint32_t start = (number - run * side->patches_in_run.value) * patch_pitch(group, element);
     uint32_t place = thread % (GPU_THREADS / 2);
     if (place == 0)
         tile->start_in_run[group] = start;

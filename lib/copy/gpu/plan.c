@@ -130,12 +130,16 @@ static uint32_t source_lead(const struct gpu_job *job, uint32_t rank)
     return source_step(job, lead) < source_step(job, 0) || wastes_sectors ? lead : 0;
 }
 
-/* Rows of narrow words are better written through windows, unless most would be partial. */
+/*
+ * Rows of narrow words are better written through windows, unless many of those would be partial,
+ * or a warp would gather each of its loads from many lines.
+ */
 static bool suits_windows(const struct gpu_job *job)
 {
     uint32_t word = job->sides[GPU_TO].word;
     return word <= 2 && job->axes[0].stride[GPU_TO] == (int32_t)word &&
-           job->axes[0].size.value >= GPU_WIDEST;
+           job->axes[0].size.value * word >= 4 * GPU_WIDEST &&
+           source_step(job, 0) <= 2 * (int64_t)word;
 }
 
 static void plan_windows(struct gpu_launch *launch)

@@ -18,13 +18,16 @@ static void fill_randomly(unsigned char *bytes, size_t count, tl_dtype dtype)
 bool gpu_sample_init(tl_context *cx, struct gpu_sample *sample, const struct gpu_sample_form *form)
 {
     int64_t rows = form->rows, columns = form->columns;
+    int64_t down = form->move == GPU_FLIP_ROWS   ? -columns
+                   : form->move == GPU_TRANSPOSE ? 1
+                                                 : columns;
+    int64_t across = form->move == GPU_FLIP_COLUMNS ? -1 : form->move == GPU_TRANSPOSE ? rows : 1;
     struct copy_problem problem = {
         .to_type = form->to,
         .from_type = form->from,
-        .from_offset = form->transposes ? 0 : (rows - 1) * columns,
+        .from_offset = (rows - 1) * MAX(-down, 0) + (columns - 1) * MAX(-across, 0),
         .rank = 2,
-        .axes = {{columns, 1, form->transposes ? rows : 1},
-                 {rows, columns, form->transposes ? 1 : -columns}},
+        .axes = {{columns, 1, across}, {rows, columns, down}},
     };
     *sample =
         (struct gpu_sample){.to_bytes = (size_t)(rows * columns) * tl_dtype_size(form->to),

@@ -13,7 +13,7 @@ struct gpu_sample {
 struct gpu_sample_form {
     tl_dtype to, from;
     int64_t rows, columns;
-    bool transposes; /* the source is column-major; otherwise its rows are in reverse */
+    enum { GPU_FLIP_ROWS, GPU_TRANSPOSE, GPU_FLIP_COLUMNS } move;
 };
 
 /* Destroy it even if this fails. */

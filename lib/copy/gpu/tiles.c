@@ -182,8 +182,8 @@ static bool plan_patches(struct gpu_launch *launch)
     for (int side = 0; side < 2; side++) {
         struct gpu_side *group = &job->sides[side];
         group->run = (uint32_t)dense_run(job, side, &end) / element;
-        group->tiles_in_run = gpu_divisor_of(howmany(group->run, patch_pitch(side, element)));
-        tiles[side] = group->volume / group->run * group->tiles_in_run.value;
+        group->patches_in_run = gpu_divisor_of(howmany(group->run, patch_pitch(side, element)));
+        tiles[side] = group->volume / group->run * group->patches_in_run.value;
         filled *= (double)group->volume / tiles[side] / patch_pitch(side, element);
     }
     if (filled * PATCH_WORD < word)

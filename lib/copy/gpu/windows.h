@@ -9,12 +9,6 @@
 #include "lib/copy/gpu/words.h"
 #endif
 
-/* Like GPU_WITH_CONSTANT_SIZE, for the sizes that gain from windows. */
-#define GPU_WITH_NARROW_SIZE(size, function, a, b, c, d) \
-    ((size) == 4   ? function(a, b, c, d, 4)             \
-     : (size) == 2 ? function(a, b, c, d, 2)             \
-                   : function(a, b, c, d, 1))
-
 struct gpu_window {
     int32_t position;   /* of its first byte in the run; before the run, it is negative */
     int32_t begin, end; /* the bytes of it that belong to the run. It has none if end <= begin */
@@ -160,20 +154,16 @@ GPU_FUNCTION void windows_move(const struct gpu_job *job, GPU_GLOBAL uint8_t *to
     }
 }
 
-GPU_FUNCTION void windows_gather(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
-                                 GPU_GLOBAL const uint8_t *from, uint32_t first, int32_t element)
-{
-    windows_move(job, to, from, first, element, true);
-}
-
 GPU_FUNCTION void move_windows(const struct gpu_job *job, GPU_GLOBAL uint8_t *to,
                                GPU_GLOBAL const uint8_t *from, uint32_t block, uint32_t thread)
 {
     uint32_t first = block * GPU_BATCH * GPU_THREADS + thread, element = job->sides[GPU_TO].element;
     if (job->axes[0].stride[GPU_FROM] == (int32_t)element)
         windows_move(job, to, from, first, 1, false);
+    else if (element == 1)
+        windows_move(job, to, from, first, 1, true);
     else
-        GPU_WITH_NARROW_SIZE(element, windows_gather, job, to, from, first);
+        windows_move(job, to, from, first, 2, true);
 }
 
 #endif

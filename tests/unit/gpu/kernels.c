@@ -91,7 +91,7 @@ static void check_unaligned(int rounds, int64_t longest)
 {
     for (int round = 0; round < rounds; round++) {
         tl_dtype type = one_of_each_size[round % 3];
-        int64_t rows = test_random_between(60, longest), columns = test_random_between(60, longest);
+        int64_t rows = test_random_between(64, longest), columns = test_random_between(64, longest);
         int64_t shape[] = {test_random_between(1, 2), rows, columns};
         int64_t to_pitch = columns + test_random_between(0, 3), step = test_random_between(-2, 2);
         int64_t from_pitch = (round % 2 ? rows : 2 * columns) + test_random_between(0, 3);

@@ -100,7 +100,7 @@ TEST(unaligned_matrices_have_no_bank_conflicts)
 TEST(unaligned_rows_go_through_windows_unless_they_are_short)
 {
     CHECK(plan(TL_UINT8, 3, (int64_t[]){9, 7, 101}, (int[]){1, 0, 2}).kernel == GPU_COPY_WINDOWS);
-    CHECK(plan(TL_UINT8, 3, (int64_t[]){9, 7, 5}, (int[]){1, 0, 2}).kernel != GPU_COPY_WINDOWS);
+    CHECK(plan(TL_UINT8, 3, (int64_t[]){9, 7, 33}, (int[]){1, 0, 2}).kernel == GPU_COPY_ROWS);
 }
 
 TEST(precomputed_division_is_exact)
