@@ -55,7 +55,7 @@ TEST(opening_survives_each_failure)
         CHECK(stop_failing());
         REQUIRE(CHECK_INT(driver->objects, objects));
     }
-    CHECK(opened > 0 && opened < 100); /* only failures to free are passed over */
+    CHECK(opened > 0 && opened < calls / 8); /* only failures to free are passed over */
 }
 
 TEST(a_broken_driver_is_told_from_a_missing_one)
