@@ -31,9 +31,12 @@ bool handle_convert(api_request *request)
 {
     reading view;
     reading_start(&view, &request->txn);
-    return definition_of_body(request, &view.array) &&
-           traits_require_bound(request->cx, "in the body", &view.array) &&
-           send_as_query_says(request, &view);
+    if (!definition_of_body(request, &view.array))
+        return false;
+    if (view.array.traits.is_unbound)
+        return tl_fail(request->cx, TL_UNBOUND_SYMBOL,
+                       "shape: has symbols with no value; add them to \"bindings\"");
+    return send_as_query_says(request, &view);
 }
 
 static bool gather(api_request *request, const store_array *array, const text *addresses,

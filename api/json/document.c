@@ -153,10 +153,11 @@ static bool fail_at(tl_context *cx, cursor source, const char *place, const json
     const char *line_start = source.at;
     for (const char *at; (at = memchr(line_start, '\n', (size_t)(place - line_start))); line++)
         line_start = at + 1;
-    tl_status status =
-        json_error_code(error) == json_error_numeric_overflow ? TL_OVERFLOW : TL_BAD_REQUEST;
+    enum json_error_code code = json_error_code(error);
+    tl_status status = code == json_error_numeric_overflow ? TL_OVERFLOW : TL_BAD_REQUEST;
     return tl_fail(cx, status, "bad JSON at line %zu, column %td: %s", line, place - line_start,
-                   error->text);
+                   code == json_error_null_character ? "a string cannot hold \\u0000"
+                                                     : error->text);
 }
 
 static bool load(document *self, lifter *pass)

@@ -69,9 +69,12 @@ static void take_range(tl_context *cx, tl_layout *view, const slice_item *range,
 static void take_index(tl_context *cx, tl_layout *view, const tl_layout *source, int axis,
                        int64_t given)
 {
-    /* A number that was too large to read must not wrap round to the first element. */
-    tl_size index =
-        given == -SLICE_FAR ? tl_int(-1) : from_either_end(cx, given, source->shape[axis]);
+    if (given == SLICE_FAR || given == -SLICE_FAR) {
+        tl_set_error(cx, TL_OUT_OF_BOUNDS,
+                     "the index for axis %d is past any size that 64 bits hold", axis);
+        return;
+    }
+    tl_size index = from_either_end(cx, given, source->shape[axis]);
     if (check_index(cx, source, axis, index, tl_int(given)))
         view->offset = size_add(cx, view->offset, size_mul(cx, index, source->strides[axis]));
 }

@@ -104,6 +104,9 @@ static bool require_room(tl_context *cx, const store_memory *memory, size_t byte
         return true;
     if (memory->lent && fits(taken - MIN(memory->lent, taken), bytes, ceiling))
         return tl_fail(cx, TL_BUSY, "a snapshot holds the memory that this needs");
+    if (bytes > memory->limit)
+        return tl_fail(cx, TL_OUT_OF_MEMORY, "%zu bytes can never fit in %zu; raise --max-memory",
+                       bytes, memory->limit);
     if (bytes == 0)
         return tl_fail(cx, TL_OUT_OF_MEMORY,
                        "this would take the memory in use to %zu bytes, past the limit of %zu; "

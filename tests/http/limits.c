@@ -61,9 +61,9 @@ TEST(an_array_that_does_not_fit_is_out_of_memory)
     CHECK_JSON(GET("/v1/status"), 200, "{'memory_limit': 33554432}");
     CHECK_STATUS(put_counting("a", 5, MIB), 201);
     CHECK(memory_used() >= (int64_t)(20 * MIB));
-    CHECK_PROBLEM(PUT("/v1/arrays/b", zeros(20 * MIB)), 507, "out_of_memory", "");
+    CHECK_PROBLEM(PUT("/v1/arrays/b", zeros(20 * MIB)), 507, "out_of_memory", "delete arrays");
     CHECK_PROBLEM(put_counting("b", 5, MIB), 507, "out_of_memory", "");
-    CHECK_PROBLEM(put_counting("b", 9, MIB), 507, "out_of_memory", "--max-memory");
+    CHECK_PROBLEM(put_counting("b", 9, MIB), 507, "out_of_memory", "never fit");
     CHECK_PROBLEM(POST("/v1/copy", "{'from': 'a', 'to': 'b'}"), 507, "out_of_memory", "");
     CHECK_JSON(GET("/v1/status"), 200, "{'arrays': 1}");
     CHECK_STATUS(DELETE("/v1/arrays/a"), 204);

@@ -234,3 +234,14 @@ TEST(a_list_of_bodies_gets_a_reply_or_problem_for_each)
                "[{'status': 422, 'code': 'bad_value'}, {'count': 4}, {'status': 400}]");
     CHECK_JSON(POST(VALIDATE, "[]"), 200, "[]");
 }
+
+TEST(messages_speak_of_what_was_sent)
+{
+    daemon_start("");
+    CHECK_PROBLEM(POST("/v1/convert", "{'shape': ['N'], 'role': 'output'}"), 422, "unbound_symbol",
+                  "shape: has symbols");
+    CHECK_PROBLEM(POST("/v1/convert", "{'shape': [1], 'dims': ['a\\u0000']}"), 400, "bad_request",
+                  "a string cannot hold");
+    CHECK_PROBLEM(POST("/v1/convert?slice=99999999999999999999", "[1]"), 422, "out_of_bounds",
+                  "past any size");
+}
