@@ -201,7 +201,8 @@ def test_resolve_and_locate_give_expressions(daemon, chance):
     for _ in rounds(150, 5000):
         body, replies = random_view(daemon, chance, random_shape(chance))
         names = [f"i{axis}" for axis in range(replies[-1]["rank"])]
-        offset = ask(daemon, "resolve", body | {"index": names}).json()["offset"]
+        # A view that no binding satisfies has no index.
+        resolved = ask(daemon, "resolve", body | {"index": names}).expect(200, 422)
         found = ask(daemon, "locate", body | {"offset": "at"}).expect(200, 422)
         bindings = random_bindings(chance)
         if not is_spoken_of(replies, bindings):
@@ -209,7 +210,7 @@ def test_resolve_and_locate_give_expressions(daemon, chance):
         layout = bind(replies[-1]["layout"], bindings)
         index = chance.index(layout["shape"])
         bindings |= dict(zip(names, index, strict=True), at=address(layout, index))
-        assert bind(offset, bindings) == bindings["at"]
+        assert bind(resolved.json()["offset"], bindings) == bindings["at"]
         if found.status == 200:
             assert address(layout, bind(found.json()["index"], bindings)) == bindings["at"]
             assert all(bind(found.json().get("assumes", []), bindings))
