@@ -1,6 +1,6 @@
 /*
  * Types of 8 and 16 bits to and from float, which holds all their values. Each function gives the
- * bits that element_convert gives, in a tenth of the instructions and without branches.
+ * bits that element_convert gives, in far fewer instructions and without branches.
  *
  * This compiles as C, CUDA and OpenCL C. No result depends on whether subnormals are flushed.
  */

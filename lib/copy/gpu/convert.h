@@ -1,6 +1,6 @@
 /*
  * Converts a batch of words. Pairs of types that a float holds go by way of it, several elements to
- * a word, and keep up with the memory. The others take the definition, which is much slower.
+ * a word. The others take the definition, which is much slower.
  */
 #ifndef LIB_COPY_GPU_CONVERT_H
 #define LIB_COPY_GPU_CONVERT_H
