@@ -85,12 +85,8 @@ bool named_put_result(api_request *request, const json_t *object, const char *na
         if (declared_admits(request, &old, &result->layout))
             result->traits.declaration = old.traits.declaration;
     }
-    /* A small view must not keep a large buffer alive. */
-    if (!tl_ok(request->cx) ||
-        (store_array_is_minor_part(result) &&
-         !store_txn_duplicate(&request->txn, result, result->dtype, TL_ROW_MAJOR)))
-        return false;
-    return traits_read(request, object, result) && store_txn_put(&request->txn, name, result);
+    return tl_ok(request->cx) && traits_read(request, object, result) &&
+           store_txn_put(&request->txn, name, result);
 }
 
 void write_description(text *out, const char *name, const store_array *array)

@@ -95,7 +95,9 @@ static bool extract_into(api_request *request)
     if (!named_open_into(request, &view.array, &into) || !read_view(request, &view, &dtype) ||
         !result_check_size(request, &view.array.layout, dtype))
         return false;
-    bool can_share = !view.is_regrouped && dtype == view.array.dtype;
+    /* A small view must not keep a large buffer alive. */
+    bool can_share =
+        !view.is_regrouped && dtype == view.array.dtype && !store_array_is_minor_part(&view.array);
     return (can_share || reading_copy(&view, dtype, TL_ROW_MAJOR)) &&
            named_put_result(request, request->document.root, into, &view.array) &&
            named_commit(request, into, 200);

@@ -362,6 +362,14 @@ WRITES = [put_json, put_binary, insert, insert, copy_one, copy_one, copy_batch, 
 STEPS = [*UPLOADS, *UPLOADS, *READS, *SHARING, *WRITES, insert_through_a_broadcast, delete]
 
 
+def test_an_insert_into_another_name_sees_the_strides_of_its_source(daemon):
+    daemon.create("wide", shape=[2, 2], strides=[10, 1], data=[[1, 2], [3, 4]]).json()
+    second_row = [{"op": "coalesce"}, {"op": "slice", "index": "1"}]  # the rows do not merge
+    daemon.post("wide", "insert", ops=second_row, value=0, into="result").json()
+    assert daemon.fetch("result").tolist() == [[1, 2], [0, 0]]
+    assert daemon.fetch("wide").tolist() == [[1, 2], [3, 4]]
+
+
 @pytest.mark.parametrize("_round", rounds(10, 200))
 def test_chain(engine, chance, _round):
     model = Model(engine)
