@@ -10,6 +10,7 @@ checkout=$(dirname "$0")/../..
 
 follow_readme() {
     inside "$1" bash -eu <<'END'
+mount -t sysfs -o ro sysfs /sys # PoCL aborts without it
 cd tensord*
 ./bootstrap run --listen 127.0.0.1:0 </dev/null 2> >(tee /tmp/run.log >&2) &
 daemon=$!
