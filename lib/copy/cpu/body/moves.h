@@ -29,7 +29,7 @@ ALWAYS_INLINE vector vector_repeat(const char *cell, int64_t cell_size)
 {
     typedef uint64_t words __attribute__((vector_size(VECTOR_SIZE)));
     uint64_t word = 0;
-    memcpy(&word, cell, (size_t)cell_size);
+    memcpy(&word, cell, MIN((size_t)cell_size, sizeof word));
     word *= UINT64_MAX / (UINT64_MAX >> (64 - 8 * cell_size));
     return (vector)((words){0} + word);
 }
