@@ -14,16 +14,51 @@ static tl_size checked(tl_context *cx, wide result, tl_size a, char operation, t
     return tl_int(0);
 }
 
+/* All of `slope` if the divisor is a factor of it, else such a term of it, else 0. */
+static tl_size divisible_part(tl_context *cx, tl_size slope, tl_size divisor, tl_size *times)
+{
+    if (size_has_factor(cx, slope, divisor, times))
+        return slope;
+    for (int i = 0; i < term_count(slope) + (slope.constant != 0); i++) {
+        tl_size part = poly_of_term(cx, term_at(slope, i));
+        if (size_has_factor(cx, part, divisor, times))
+            return part;
+    }
+    return tl_int(0);
+}
+
+/* Turns 4*(N // 4) back into N where the division is known to be exact. */
+static tl_size cancel_exact_divisions(tl_context *cx, tl_size size)
+{
+    if (!cx->scope->has_exact_division)
+        return size;
+    atom *atoms[MOST_QUOTIENTS];
+    int count = poly_atoms(size, atoms, MOST_QUOTIENTS);
+    for (int i = 0; i < count && tl_ok(cx); i++) {
+        const atom *x = atoms[i];
+        if (x->kind != ATOM_FLOORDIV || !division_is_exact(cx, x))
+            continue;
+        tl_size rest, times, slope = poly_slope(cx, size, x, &rest);
+        tl_size part = size_is(slope, 0) ? slope : divisible_part(cx, slope, x->right, &times);
+        if (size_is(part, 0))
+            continue;
+        rest = poly_add_scaled(cx, size, -1, poly_mul(cx, part, x->alone));
+        return cancel_exact_divisions(cx,
+                                      poly_add_scaled(cx, rest, 1, poly_mul(cx, times, x->left)));
+    }
+    return size;
+}
+
 tl_size tl_size_add(tl_context *cx, tl_size a, tl_size b)
 {
     return both_constant(a, b) ? checked(cx, (wide)a.constant + b.constant, a, '+', b)
-                               : poly_add_scaled(cx, a, 1, b);
+                               : cancel_exact_divisions(cx, poly_add_scaled(cx, a, 1, b));
 }
 
 tl_size tl_size_sub(tl_context *cx, tl_size a, tl_size b)
 {
     return both_constant(a, b) ? checked(cx, (wide)a.constant - b.constant, a, '-', b)
-                               : poly_add_scaled(cx, a, -1, b);
+                               : cancel_exact_divisions(cx, poly_add_scaled(cx, a, -1, b));
 }
 
 bool size_pay_for_result(tl_context *cx, tl_size size)
@@ -31,28 +66,11 @@ bool size_pay_for_result(tl_context *cx, tl_size size)
     return !size.terms || work_require(cx, (int64_t)summary_of(size).weight * PRINT_WORK_PER_PART);
 }
 
-/* Turns 4*(N // 4) back into N where the division is known to be exact. */
-static tl_size cancel_exact_divisions(tl_context *cx, tl_size product)
-{
-    atom *atoms[MOST_QUOTIENTS];
-    int count = poly_atoms(product, atoms, MOST_QUOTIENTS);
-    for (int i = 0; i < count; i++) {
-        const atom *x = atoms[i];
-        if (x->kind != ATOM_FLOORDIV || !division_is_exact(cx, x))
-            continue;
-        tl_size rest, times, slope = poly_slope(cx, product, x, &rest);
-        if (!size_is(slope, 0) && size_has_factor(cx, slope, x->right, &times))
-            return cancel_exact_divisions(cx, size_add(cx, rest, poly_mul(cx, times, x->left)));
-    }
-    return product;
-}
-
 tl_size tl_size_mul(tl_context *cx, tl_size a, tl_size b)
 {
     if (both_constant(a, b))
         return checked(cx, (wide)a.constant * b.constant, a, '*', b);
-    tl_size product = poly_mul(cx, a, b);
-    return cx->scope->has_exact_division ? cancel_exact_divisions(cx, product) : product;
+    return cancel_exact_divisions(cx, poly_mul(cx, a, b));
 }
 
 static bool always_wins(tl_context *cx, atom_kind kind, tl_size a, tl_size b)

@@ -23,6 +23,8 @@ TEST(operations_say_what_they_assume)
         {"given N <= 7; N; subview 0 | 8", "out_of_bounds size N"},
         {"N; reshape -1,4", "shape=[N // 4, 4] strides=[4, 1] offset=0; N % 4 == 0"},
         {"N; reshape H,-1; reshape N", "shape=[N] strides=[1] offset=0; N % H == 0"},
+        {"given N % 8 == 0; N // 8 * (N + 2) * 4", "shape=[4*N*(N // 8) + N] strides=[1] offset=0"},
+        {"given N % 8 == 0; N // 8 * 4 + N // 8 * 4", "shape=[N] strides=[1] offset=0"},
         {"given N % 8 == 0; N; reshape N // 4, 4", "shape=[N // 4, 4] strides=[4, 1] offset=0"},
         {"N; reshape N // 4, 4", "shape_mismatch multiply"},
         {"2*N + 1; reshape -1,4", "shape_mismatch divide"},
