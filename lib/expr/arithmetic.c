@@ -14,17 +14,17 @@ static tl_size checked(tl_context *cx, wide result, tl_size a, char operation, t
     return tl_int(0);
 }
 
-/* All of `slope` if the divisor is a factor of it, else such a term of it, else 0. */
-static tl_size divisible_part(tl_context *cx, tl_size slope, tl_size divisor, tl_size *times)
+/* Finds a multiple of the divisor that is all of `slope`, or else one term of it. */
+static bool find_multiple(tl_context *cx, tl_size slope, tl_size divisor, tl_size *times)
 {
+    if (size_is(slope, 0))
+        return false;
     if (size_has_factor(cx, slope, divisor, times))
-        return slope;
-    for (int i = 0; i < term_count(slope) + (slope.constant != 0); i++) {
-        tl_size part = poly_of_term(cx, term_at(slope, i));
-        if (size_has_factor(cx, part, divisor, times))
-            return part;
-    }
-    return tl_int(0);
+        return true;
+    for (int i = 0; i < term_count(slope) + (slope.constant != 0); i++)
+        if (size_has_factor(cx, poly_of_term(cx, term_at(slope, i)), divisor, times))
+            return true;
+    return false;
 }
 
 /* Turns 4*(N // 4) back into N where the division is known to be exact. */
@@ -36,13 +36,11 @@ static tl_size cancel_exact_divisions(tl_context *cx, tl_size size)
     int count = poly_atoms(size, atoms, MOST_QUOTIENTS);
     for (int i = 0; i < count && tl_ok(cx); i++) {
         const atom *x = atoms[i];
-        if (x->kind != ATOM_FLOORDIV || !division_is_exact(cx, x))
+        tl_size rest, times;
+        if (x->kind != ATOM_FLOORDIV || !division_is_exact(cx, x) ||
+            !find_multiple(cx, poly_slope(cx, size, x, &rest), x->right, &times))
             continue;
-        tl_size rest, times, slope = poly_slope(cx, size, x, &rest);
-        tl_size part = size_is(slope, 0) ? slope : divisible_part(cx, slope, x->right, &times);
-        if (size_is(part, 0))
-            continue;
-        rest = poly_add_scaled(cx, size, -1, poly_mul(cx, part, x->alone));
+        rest = poly_add_scaled(cx, size, -1, poly_mul(cx, poly_mul(cx, times, x->right), x->alone));
         return cancel_exact_divisions(cx,
                                       poly_add_scaled(cx, rest, 1, poly_mul(cx, times, x->left)));
     }
